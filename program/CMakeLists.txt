@@ -1,0 +1,5 @@
+tenure_library(tenure_program_support
+  SOURCES command_line.cc
+  DEPS CLI11::CLI11
+  PRIVATE_DEPS tenure_proto absl::synchronization)
+target_compile_definitions(tenure_program_support PRIVATE TENURE_VERSION="${PROJECT_VERSION}")

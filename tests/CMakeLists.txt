@@ -1,0 +1,2 @@
+add_subdirectory(e2e)
+add_subdirectory(bench)
