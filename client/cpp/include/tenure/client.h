@@ -1,0 +1,96 @@
+// Submits tasks, and fetches their results.
+//
+//   tenure::Client client;
+//   tenure::Task task = client.Submit("resize", image, {.timeout = 30s});  // Returns at once.
+//   absl::StatusOr<std::string> thumb = task.Result();
+#ifndef TENURE_CLIENT_H_
+#define TENURE_CLIENT_H_
+
+#include <absl/status/status.h>
+#include <absl/status/statusor.h>
+
+#include <chrono>
+#include <memory>
+#include <stop_token>
+#include <string_view>
+#include <vector>
+
+#include "tenure/connection.h"
+#include "tenure/options.h"
+#include "tenure/task.h"
+#include "tenure/task_info.h"
+
+namespace tenure {
+namespace sdk {
+class ClientCore;
+}  // namespace sdk
+
+struct ClientOptions {
+  Connection connection;
+  // How long a submit, lookup or cancel keeps trying. At most 5 minutes. Too short, and a restart
+  // of the broker fails calls that would have been ridden out.
+  Duration give_up_after = std::chrono::seconds(10);
+  // Until a broker has been reached once, calls give up after this instead, since the address is
+  // probably wrong. Raise it if the broker may start after the client.
+  Duration connect_timeout = std::chrono::seconds(2);
+  // Hears of failed submits that nobody looked at.
+  LogFunction log;
+};
+
+struct LookupOptions {
+  // How long to wait for the task to end. After that it is returned as it is.
+  Duration wait{0};
+  bool include_payload = false;
+  bool omit_result = false;
+};
+
+// Safe on any thread; share one, as its submits then share messages. It connects on first use, and
+// reconnects by itself. Errors are those listed at Task; bad options make every call fail with
+// INVALID_ARGUMENT.
+class Client {
+ public:
+  explicit Client(ClientOptions options = {});
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+
+  // Flushes, logs any failed submit that nobody saw, and fails the waits that remain.
+  ~Client();
+
+  // Returns at once, unless 64 requests or 32 MiB are unanswered. Tasks from one thread are created
+  // in order. A resend never makes a second task, and a bad task harms no other.
+  Task Submit(std::string_view queue, std::string_view payload, const TaskOptions& options = {});
+
+  // Like Submit, but all of the tasks are created or none. At most 100,000 tasks and 32 MiB.
+  std::vector<Task> SubmitBatch(const std::vector<NewTask>& tasks);
+
+  // Waits until every earlier submit is durable or has failed. If any has failed since the last
+  // Flush, returns the first error, with their number.
+  absl::Status Flush();
+
+  // The future of a task that was submitted earlier, by any process. Asks the broker nothing yet.
+  Task Attach(std::string_view task_id);
+
+  // The task's state and history.
+  absl::StatusOr<TaskInfo> Lookup(std::string_view task_id, const LookupOptions& options = {});
+
+  // Ends the task as cancelled and signals its handler, unless it has ended already. Returns the
+  // task in its final state, without its result.
+  absl::StatusOr<TaskInfo> Cancel(std::string_view task_id);
+
+  // Submits a task that lives only while this call waits, and returns it once it has ended. A
+  // request on `stop` cancels the task, and so does this process's death, after 10 s.
+  // `options.deadline` bounds the call too: DEADLINE_EXCEEDED means that it passed with no broker
+  // in reach to say how the task ended.
+  absl::StatusOr<TaskInfo> Run(std::string_view queue, std::string_view payload,
+                               const TaskOptions& options = {}, const std::stop_token& stop = {});
+
+  // OK if a broker answers that it is serving, and otherwise UNAVAILABLE.
+  absl::Status Health();
+
+ private:
+  std::shared_ptr<sdk::ClientCore> core_;
+};
+
+}  // namespace tenure
+
+#endif  // TENURE_CLIENT_H_
