@@ -1,2 +1,3 @@
+add_subdirectory(harness)
 add_subdirectory(e2e)
 add_subdirectory(bench)
