@@ -88,7 +88,7 @@ class Client {
   absl::Status Health();
 
  private:
-  std::shared_ptr<sdk::ClientCore> core_;
+  std::unique_ptr<sdk::ClientCore> core_;
 };
 
 }  // namespace tenure
