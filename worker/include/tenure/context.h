@@ -58,7 +58,7 @@ class Context {
   Headers headers() const;
   std::optional<std::string_view> header(std::string_view name) const;
 
-  // A std::stop_callback on it runs on the thread that sends heartbeats, so it must be quick.
+  // A std::stop_callback on it may run on the thread that sends heartbeats, so it must be quick.
   std::stop_token stop_token() const;
   // The first reason given. It is set before the token is.
   StopReason stop_reason() const;
