@@ -1,0 +1,4 @@
+tenure_program(tenure-worker
+  SOURCES attempt.cc capture.cc child.cc command.cc guardian.cc main.cc
+  DEPS tenure_worker tenure_program_support tenure_proto)
+install(TARGETS tenure-worker)
