@@ -1,0 +1,15 @@
+// tenure health: succeeds if a broker is serving.
+#ifndef TENURE_CLIENT_CLI_HEALTH_H_
+#define TENURE_CLIENT_CLI_HEALTH_H_
+
+#include "client/cli/invocation.h"
+
+namespace tenure::cli {
+
+struct HealthArguments {};
+
+absl::Status CheckHealth(const Invocation& invocation, const HealthArguments& arguments);
+
+}  // namespace tenure::cli
+
+#endif  // TENURE_CLIENT_CLI_HEALTH_H_

@@ -1,0 +1,78 @@
+#include "client/cli/task_window.h"
+
+#include <sys/eventfd.h>
+
+#include <algorithm>
+#include <future>
+#include <utility>
+#include <vector>
+
+#include "proto/status_macros.h"
+
+namespace tenure::cli {
+
+absl::StatusOr<TaskWindow> TaskWindow::Create() {
+  TaskWindow window;
+  TENURE_ASSIGN_OR_RETURN(window.shared_->event,
+                          Descriptor::From(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd"));
+  return window;
+}
+
+void TaskWindow::ClearEvent() const {
+  eventfd_t count = 0;
+  eventfd_read(event(), &count);
+}
+
+void TaskWindow::Wake() const { eventfd_write(event(), 1); }
+
+void TaskWindow::Add(uint64_t line, absl::StatusOr<Task> task) {
+  const Entry& entry =
+      entries_.emplace_back(Entry{line, std::move(task), std::make_shared<std::atomic<bool>>()});
+  const auto on_done = [shared = shared_, ended = entry.ended](const absl::StatusOr<Outcome>&) {
+    ++shared->ended_count;
+    *ended = true;
+    eventfd_write(shared->event.get(), 1);
+  };
+  if (entry.task.ok()) {
+    entry.task->OnDone(on_done);
+  } else {
+    on_done(entry.task.status());
+  }
+}
+
+std::optional<TaskWindow::Ended> TaskWindow::TakeEnded() {
+  if (entries_.empty() || !*entries_.front().ended) return std::nullopt;
+  const Entry entry = std::move(entries_.front());
+  entries_.pop_front();
+  if (entry.task.ok()) return Ended{entry.line, entry.task->Id().value_or(""), entry.task->Wait()};
+  return Ended{.line = entry.line,
+               .outcome = Outcome{.state = TaskState::kFailed,
+                                  .reason = EndReason::kPermanentError,
+                                  .error = std::string(entry.task.status().message())}};
+}
+
+absl::StatusOr<size_t> TaskWindow::CancelUnfinished() const {
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> cancelled = 0;
+  const auto cancel_some = [&]() -> absl::Status {
+    for (size_t i = next++; i < entries_.size(); i = next++) {
+      // Newest first, or each slot that came free would start a task that is about to go.
+      const Entry& entry = entries_[entries_.size() - 1 - i];
+      if (*entry.ended || !entry.task->Created().value_or(false)) continue;
+      TENURE_ASSIGN_OR_RETURN(const TaskInfo task, entry.task->Cancel());
+      if (task.state == TaskState::kCancelled) ++cancelled;
+    }
+    return absl::OkStatus();
+  };
+
+  // A cancel waits for a commit, and calls that overlap share one.
+  constexpr size_t kCallers = 16;
+  std::vector<std::future<absl::Status>> callers(std::min(kCallers, entries_.size()));
+  for (auto& caller : callers) caller = std::async(std::launch::async, cancel_some);
+  absl::Status status;
+  for (auto& caller : callers) status.Update(caller.get());
+  TENURE_RETURN_IF_ERROR(status);
+  return cancelled.load();
+}
+
+}  // namespace tenure::cli

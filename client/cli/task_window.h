@@ -1,0 +1,71 @@
+#ifndef TENURE_CLIENT_CLI_TASK_WINDOW_H_
+#define TENURE_CLIENT_CLI_TASK_WINDOW_H_
+
+#include <absl/status/statusor.h>
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "program/descriptor.h"
+#include "tenure/task.h"
+
+namespace tenure::cli {
+
+// The tasks of some lines, which end in any order and are taken out in the order of the lines. For
+// one thread, but for Wake.
+class TaskWindow {
+ public:
+  struct Ended {
+    uint64_t line = 0;
+    // Empty if the line made no task.
+    std::string id;
+    // An error is a failure of the call, as from Task::Wait.
+    absl::StatusOr<Outcome> outcome;
+  };
+
+  static absl::StatusOr<TaskWindow> Create();
+
+  size_t size() const { return entries_.size(); }
+  // How many have ended so far, taken out or not.
+  uint64_t ended_count() const { return shared_->ended_count; }
+
+  // Becomes readable when a task ends or Wake is called, and stays so until ClearEvent.
+  int event() const { return shared_->event.get(); }
+  void ClearEvent() const;
+  void Wake() const;
+
+  // A line that made no task has an error in its place, and ends at once as failed.
+  void Add(uint64_t line, absl::StatusOr<Task> task);
+
+  // Takes out the oldest, if it has ended.
+  std::optional<Ended> TakeEnded();
+
+  // Cancels the unfinished tasks, and returns how many. Those that an idempotency key found are not
+  // the caller's own, and are left alone.
+  absl::StatusOr<size_t> CancelUnfinished() const;
+
+ private:
+  // The client's threads use it, maybe after the window is gone.
+  struct Shared {
+    Descriptor event;
+    std::atomic<uint64_t> ended_count = 0;
+  };
+  struct Entry {
+    uint64_t line;
+    absl::StatusOr<Task> task;
+    std::shared_ptr<std::atomic<bool>> ended;
+  };
+
+  TaskWindow() = default;
+
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
+  std::deque<Entry> entries_;
+};
+
+}  // namespace tenure::cli
+
+#endif  // TENURE_CLIENT_CLI_TASK_WINDOW_H_
