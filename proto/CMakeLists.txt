@@ -27,6 +27,10 @@ endfunction()
 
 tenure_generated_library(tenure_messages
   PROTOS tenure/v1/broker.proto tenure/v1/task.proto tenure/v1/work.proto)
+tenure_generated_library(tenure_stored_messages
+  PROTOS tenure/stored/v1/records.proto tenure/stored/v1/rows.proto
+  DEPS tenure_messages)
+tenure_generated_library(tenure_standard_health PROTOS grpc/health/v1/health.proto)
 tenure_generated_library(tenure_stubs GRPC
   PROTOS tenure/v1/broker.proto
   DEPS tenure_messages gRPC::grpc++)

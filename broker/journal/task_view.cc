@@ -1,0 +1,87 @@
+#include "broker/journal/task_view.h"
+
+#include <map>
+
+#include "proto/limits.h"
+#include "proto/time.h"
+
+namespace tenure::broker {
+namespace {
+
+absl::Status ShowSpec(Archive& archive, TaskNumber number, bool with_payload, v1::Task& shown) {
+  TENURE_ASSIGN_OR_RETURN(const auto row, archive.ReadSpecs(number));
+  const Spec spec = row->Find(number).value();
+  shown.set_queue(spec.form->queue());
+  if (spec.form->has_options()) *shown.mutable_options() = spec.form->options();
+  *shown.mutable_headers() = spec.form->headers();
+  shown.set_idempotency_key(spec.form->idempotency_key());
+  ToProto(spec.submitted_at, shown.mutable_submit_time());
+  if (with_payload) {
+    TENURE_ASSIGN_OR_RETURN(*shown.mutable_payload(), archive.ReadPayload(spec));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ShowAttempts(const Archive& archive, const TaskSnapshot& snapshot,
+                          const PageHistory& history, v1::Task& shown) {
+  // The store may have moved on since the snapshot.
+  const uint32_t last = snapshot.task ? snapshot.task->attempts : ~uint32_t{0};
+  const size_t most = kMaxAttemptsShown - (snapshot.attempt ? 1 : 0);
+  std::map<uint32_t, PageHistory::Entry> attempts;
+  for (const PageHistory::Entry& entry : history.entries()) {
+    const uint32_t number = entry.stored->attempt();
+    if (entry.stored->slot() != SlotOf(snapshot.id.number) || number == 0 || number > last)
+      continue;
+    attempts.emplace(number, entry);
+    if (attempts.size() > most) attempts.erase(attempts.begin());
+  }
+
+  for (const auto& [number, entry] : attempts) {
+    const stored::HistoryEntry& past = *entry.stored;
+    v1::Attempt& attempt = *shown.add_attempts();
+    attempt.set_number(number);
+    attempt.set_worker(std::string(entry.worker));
+    ToProto(FromStored(past.started_at()), attempt.mutable_start_time());
+    ToProto(FromStored(past.started_at() + past.duration()), attempt.mutable_end_time());
+    attempt.set_outcome(past.outcome());
+    if (past.outcome() == v1::ATTEMPT_OUTCOME_SUCCEEDED) continue;
+    TENURE_ASSIGN_OR_RETURN(*attempt.mutable_error(), archive.ReadOutput(snapshot.id.number, past));
+  }
+  if (snapshot.attempt) {
+    v1::Attempt& attempt = *shown.add_attempts();
+    attempt.set_number(last + 1);
+    attempt.set_worker(snapshot.attempt->worker);
+    ToProto(snapshot.attempt->since, attempt.mutable_start_time());
+  }
+  return absl::OkStatus();
+}
+
+void ShowStateInMemory(const Task& task, v1::Task& shown) {
+  shown.set_state(task.state);
+  shown.set_reason(task.reason);
+  if (task.state == v1::TASK_STATE_WAITING) ToProto(task.changes_at, shown.mutable_ready_time());
+  if (task.ended()) ToProto(task.changes_at, shown.mutable_end_time());
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Task> ReadTask(Archive& archive, const TaskSnapshot& snapshot, TaskParts parts) {
+  const TaskId id = snapshot.id;
+  TENURE_ASSIGN_OR_RETURN(const PageHistory history,
+                          archive.ReadHistory(PageOf(id.number), snapshot.unsaved_history));
+  v1::Task shown;
+  shown.set_id(FormatTaskId(id));
+  if (snapshot.task) {
+    ShowStateInMemory(*snapshot.task, shown);
+  } else if (const stored::HistoryEntry* end = history.EndOf(id)) {
+    TENURE_RETURN_IF_ERROR(ReadEnd(archive, id.number, *end, parts.result, shown));
+    ToProto(FromStored(end->ended_at()), shown.mutable_end_time());
+  } else {
+    return NoSuchTask(shown.id());
+  }
+  TENURE_RETURN_IF_ERROR(ShowSpec(archive, id.number, parts.payload, shown));
+  TENURE_RETURN_IF_ERROR(ShowAttempts(archive, snapshot, history, shown));
+  return shown;
+}
+
+}  // namespace tenure::broker
