@@ -1,3 +1,5 @@
 add_subdirectory(harness)
 add_subdirectory(e2e)
 add_subdirectory(bench)
+add_subdirectory(sdk)
+add_subdirectory(install)
