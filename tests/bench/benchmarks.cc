@@ -1,0 +1,170 @@
+#include "tests/bench/benchmarks.h"
+
+#include <absl/strings/str_format.h>
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "proto/limits.h"
+#include "tests/bench/measure.h"
+#include "tests/bench/redis_system.h"
+#include "tests/bench/tenure_system.h"
+
+namespace tenure::bench {
+namespace {
+
+using std::chrono::seconds;
+
+// Each round gets new processes and an empty data folder.
+struct Contender {
+  const char* name;
+  std::function<std::unique_ptr<System>(const Use&)> start;
+};
+
+Contender Tenure(const Effort& effort, const char* name = "Tenure", TaskOptions options = {}) {
+  return {name, [=, options = std::move(options)](const Use&) {
+            return std::make_unique<TenureSystem>(options, effort.slots);
+          }};
+}
+
+Contender Redis() { return {"Redis", StartRedis}; }
+
+// Alternates between the two, so that a noisy machine harms both alike.
+void CompareFlows(const Effort& effort, const std::array<Contender, 2>& pair,
+                  size_t payload_bytes = Use().payload_bytes) {
+  // Bounds the disk and memory that a round needs.
+  const uint64_t most_tasks = 2048 * kMiB / payload_bytes;
+  std::array<std::vector<double>, 2> rates;
+  for (int round = 1; round <= effort.rounds; ++round) {
+    for (size_t i = 0; i < pair.size(); ++i) {
+      const Flow flow = MeasureFlow(*pair[i].start({.payload_bytes = payload_bytes}), payload_bytes,
+                                    effort.round_time, most_tasks);
+      rates[i].push_back(flow.tasks_per_second);
+      absl::PrintF(
+          "  round %d  %-8s %9.0f tasks/s   CPU us a task: producer %.2f, server %.2f, "
+          "worker %.2f\n",
+          round, pair[i].name, flow.tasks_per_second, flow.producer_us, flow.server_us,
+          flow.worker_us);
+    }
+  }
+  const double first = Percentile(rates[0], 0.5);
+  const double second = Percentile(rates[1], 0.5);
+  absl::PrintF("  %d-byte payloads: %s %.0f tasks/s (%.0f MiB/s), %s %.0f tasks/s, ratio %.2f\n",
+               payload_bytes, pair[0].name, first,
+               first * static_cast<double>(payload_bytes) / kMiB, pair[1].name, second,
+               first / second);
+}
+
+void Standard(const Effort& effort) { CompareFlows(effort, {Tenure(effort), Redis()}); }
+
+void LargePayloads(const Effort& effort) {
+  for (const size_t bytes : {64 * kKiB, kMiB}) {
+    CompareFlows(effort, {Tenure(effort), Redis()}, bytes);
+  }
+}
+
+void Latency(const Effort& effort) {
+  const std::array pair = {Tenure(effort), Redis()};
+  struct Times {
+    std::vector<double> p50, p99, after_idle;
+  };
+  std::array<Times, 2> times;
+  for (int round = 0; round < effort.rounds; ++round) {
+    for (size_t i = 0; i < pair.size(); ++i) {
+      const std::unique_ptr<System> system = pair[i].start({.one_at_a_time = true});
+      MeasureCalls(*system, /*calls=*/100, {});  // Warms up.
+      const std::vector<double> busy = MeasureCalls(*system, /*calls=*/2000, {});
+      times[i].p50.push_back(Percentile(busy, 0.5));
+      times[i].p99.push_back(Percentile(busy, 0.99));
+      for (const double ms : MeasureCalls(*system, /*calls=*/3, seconds(2))) {
+        times[i].after_idle.push_back(ms);
+      }
+    }
+  }
+  for (size_t i = 0; i < pair.size(); ++i) {
+    absl::PrintF(
+        "  %-8s p50 %.2f ms, p99 %.2f ms; after 2 idle seconds p50 %.2f ms, most %.2f ms\n",
+        pair[i].name, Percentile(times[i].p50, 0.5), Percentile(times[i].p99, 0.5),
+        Percentile(times[i].after_idle, 0.5), Percentile(times[i].after_idle, 1));
+  }
+}
+
+void Idle(const Effort& effort) {
+  TenureSystem tenure({}, effort.slots);
+  MeasureCalls(tenure, /*calls=*/100, {});
+  const double broker = ProcessorSeconds(tenure.server_pid());
+  const double worker = ProcessorSeconds(tenure.worker().pid());
+  std::this_thread::sleep_for(effort.round_time);
+  const double percent = 100 / Seconds(effort.round_time);
+  absl::PrintF("  broker %.3f%% of a core, worker %.3f%%\n",
+               (ProcessorSeconds(tenure.server_pid()) - broker) * percent,
+               (ProcessorSeconds(tenure.worker().pid()) - worker) * percent);
+}
+
+void SubmitMany(System& system, uint64_t tasks) {
+  Payloads payloads(Use().payload_bytes);
+  for (uint64_t i = 0; i < tasks; ++i) system.Submit(payloads.Next(), i % 50'000 == 0);
+}
+
+void Memory(const Effort& effort) {
+  constexpr uint64_t kSteps = 100;
+  const uint64_t step = effort.many_tasks / kSteps;
+  TenureSystem tenure({}, effort.slots);
+  for (uint64_t done = 1; done <= kSteps; ++done) {
+    // At most one step waits, so that what grows can only be the finished tasks.
+    SubmitMany(tenure, step);
+    tenure.Flush();
+    tenure.worker().AwaitOutcomes(done * step);
+    if (done % 10 != 0) continue;
+    absl::PrintF("  %9d finished: broker %.0f MiB\n", done * step, MemoryMiB(tenure.server_pid()));
+  }
+  tenure.CheckSamples();
+}
+
+void Backlog(const Effort& effort) {
+  TenureSystem tenure({}, effort.slots);
+  const auto print_memory = [&] {
+    absl::PrintF("broker %.0f MiB, at most %.0f MiB\n", MemoryMiB(tenure.server_pid()),
+                 MemoryMiB(tenure.server_pid(), "VmHWM"));
+  };
+  Clock::time_point start = Clock::now();
+  SubmitMany(tenure, effort.many_tasks);
+  tenure.Flush();
+  absl::PrintF("  %d waiting, submitted in %.1f s: ", effort.many_tasks,
+               Seconds(Clock::now() - start));
+  print_memory();
+
+  tenure.broker().Kill();
+  start = Clock::now();
+  tenure.broker().Start();
+  SubmitMany(tenure, 1);
+  tenure.Flush();
+  absl::PrintF("  from SIGKILL to the next durable submit, %.2f s: ",
+               Seconds(Clock::now() - start));
+  print_memory();
+
+  start = Clock::now();
+  const Clock::time_point end = tenure.worker().AwaitOutcomes(effort.many_tasks + 1);
+  absl::PrintF("  worked off at %.0f tasks/s: ",
+               static_cast<double>(effort.many_tasks) / Seconds(end - start));
+  print_memory();
+  tenure.CheckSamples();
+}
+
+constexpr std::array kBenchmarks = {
+    Benchmark{"standard", "the standard flow, beside Redis Streams with sync", Standard},
+    Benchmark{"latency", "one task at a time, from submit to result", Latency},
+    Benchmark{"payloads", "the standard flow with 64 KiB and 1 MiB payloads", LargePayloads},
+    Benchmark{"idle", "processor use with nothing to do", Idle},
+    Benchmark{"memory", "the broker's memory as finished tasks pile up", Memory},
+    Benchmark{"backlog", "the broker's memory and restart time with many tasks waiting", Backlog},
+};
+
+}  // namespace
+
+std::span<const Benchmark> Benchmarks() { return kBenchmarks; }
+
+}  // namespace tenure::bench
