@@ -1,3 +1,5 @@
+// For a program's main.cc to include. If the program is started with standard input, output or
+// error closed, this keeps a socket or a pipe from taking that number. Using it still fails.
 #ifndef TENURE_PROGRAM_STANDARD_FILES_H_
 #define TENURE_PROGRAM_STANDARD_FILES_H_
 
@@ -6,8 +8,6 @@
 
 namespace tenure {
 
-// If the program was started with standard input, output or error closed, keeps a socket or a pipe
-// from taking that number. Reading or writing it still fails. Call it before opening anything.
 inline void HoldStandardFiles() {
   int lowest_free = 0;
   do {
@@ -15,6 +15,9 @@ inline void HoldStandardFiles() {
   } while (lowest_free >= 0 && lowest_free <= STDERR_FILENO);
   close(lowest_free);
 }
+
+// In main it would be too late: while gRPC 1.51 loads, it leaves an eventfd on a free number 0.
+[[gnu::section(".preinit_array"), gnu::used]] constexpr auto kBeforeLibraries = &HoldStandardFiles;
 
 }  // namespace tenure
 

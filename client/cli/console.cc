@@ -29,8 +29,8 @@ absl::Status StreamError(std::string_view what) {
 }
 
 absl::Status CheckOutput() {
-  if (fcntl(STDOUT_FILENO, F_GETFD) < 0) return StreamError("write to standard output");
-  return absl::OkStatus();
+  if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) != O_RDONLY) return absl::OkStatus();
+  return absl::DataLossError("standard output is closed");
 }
 
 absl::Status Print(std::string_view bytes) {

@@ -12,7 +12,7 @@ namespace tenure::cli {
 // DATA_LOSS, for a failure to read standard input or write standard output, with errno's cause.
 absl::Status StreamError(std::string_view what);
 
-// Fails if standard output is closed, so that a command can stop before it does anything.
+// Fails if standard output is not open for writing, so that a command can stop before it acts.
 absl::Status CheckOutput();
 
 // Writes `bytes` to standard output, unchanged and unbuffered. Gives CANCELLED if a caught Ctrl-C

@@ -49,7 +49,6 @@ int ExitStatus(absl::StatusCode code) {
 
 absl::Status Perform(Request request) {
   TENURE_RETURN_IF_ERROR(CheckOutput());
-  HoldStandardFiles();
   // A reader that goes away is an error to report, after cancelling what it was waiting for.
   std::signal(SIGPIPE, SIG_IGN);
   // Commands report their own failed submits.

@@ -97,7 +97,6 @@ absl::Status Serve(Settings settings) {
   TENURE_ASSIGN_OR_RETURN(const Command command, Command::Find(settings.words));
   TENURE_RETURN_IF_ERROR(CheckDescriptorLimit(settings.worker.slots));
   ExportConnection(settings.worker.connection);
-  HoldStandardFiles();
   // Left ignored by a parent, SIGCHLD would discard the commands' exit statuses.
   std::signal(SIGCHLD, SIG_DFL);
   std::signal(SIGPIPE, SIG_IGN);
