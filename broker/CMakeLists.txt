@@ -8,3 +8,16 @@ add_subdirectory(rpc)
 tenure_program(tenure-broker
   SOURCES flags.cc main.cc
   DEPS tenure_rpc tenure_program_support spdlog::spdlog)
+
+tenure_test(broker_test
+  SOURCES
+    testing/scripted_worker.cc testing/simulated_broker.cc testing/story.cc
+    ../proto/validation_test.cc
+    core/dispatcher_test.cc core/intake_test.cc core/lifecycle_test.cc core/retry_rules_test.cc
+    core/worker_protocol_test.cc journal/recovery_test.cc journal/sweeper_test.cc
+    runtime/loop_test.cc store/store_test.cc
+  DEPS tenure_service tenure_test_harness)
+if(TARGET broker_test)
+  # Its files are short beside the headers that they share.
+  set_target_properties(broker_test PROPERTIES UNITY_BUILD ON)
+endif()

@@ -69,10 +69,9 @@ class GrpcServer final : public RpcServer {
   explicit GrpcServer(Directory& directory) : directory_(directory) {}
 
   ~GrpcServer() override {
-    if (server_ != nullptr) {
-      for (const auto& stream : BeginClosing()) stream->Close(Stopping());
-      server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
-    }
+    if (server_ == nullptr) return;
+    for (const auto& stream : BeginClosing()) stream->Close(Stopping());
+    server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
     for (const auto& queue : queues_) queue->Shutdown();
   }
 
@@ -95,12 +94,12 @@ class GrpcServer final : public RpcServer {
     for (unsigned i = 0; i < queue_count; ++i) queues_.push_back(builder.AddCompletionQueue());
 
     server_ = builder.BuildAndStart();
-    for (const auto& queue : queues_) Serve(*queue);
     if (server_ == nullptr) {
       return absl::FailedPreconditionError(
           absl::StrCat("can't listen on ", address,
                        ": the port is already in use, or the host is not this one"));
     }
+    for (const auto& queue : queues_) Serve(*queue);
     address_ = absl::StrCat(address.substr(0, colon), ":", port);
     return absl::OkStatus();
   }
@@ -114,7 +113,7 @@ class GrpcServer final : public RpcServer {
 
   void Serve(grpc::ServerCompletionQueue& queue) {
     for (RawService& service : services_) {
-      for (size_t i = 0; server_ != nullptr && i < service.methods().size(); ++i) {
+      for (size_t i = 0; i < service.methods().size(); ++i) {
         const auto request_call = [&service, &queue, index = static_cast<int>(i)](
                                       grpc::ServerContext* context, RpcStream::Wire* wire,
                                       void* tag) {

@@ -10,11 +10,12 @@ class SubmitCall final : public ReplyingCall {
   using ReplyingCall::ReplyingCall;
 
   absl::Status Receive(Incoming incoming) override {
-    auto done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
+    SubmitCommand command =
+        PrepareSubmit(AsOneBatch(*incoming.As<v1::SubmitRequest>()), incoming.wire_bytes);
+    command.done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
       self->Finish(SingleResponse(receipt));
     };
-    return PostSubmit(route(), AsOneBatch(*incoming.As<v1::SubmitRequest>()),
-                      {.bytes = incoming.wire_bytes, .done = std::move(done)});
+    return PostSubmit(route(), std::move(command));
   }
 };
 
@@ -25,14 +26,15 @@ class SubmitBatchesCall final : public ReplyingCall {
 
   absl::Status Receive(Incoming incoming) override {
     const auto request = incoming.As<v1::SubmitBatchesRequest>();
-    auto done = [self = Shared(this), request, ticket = replies().Reserve(incoming.wire_bytes)](
-                    const absl::StatusOr<stored::Receipt>& receipt) {
+    SubmitCommand command = PrepareSubmit(request, incoming.wire_bytes);
+    command.done = [self = Shared(this), request, ticket = replies().Reserve(incoming.wire_bytes)](
+                       const absl::StatusOr<stored::Receipt>& receipt) {
       Outgoing reply;
       if (receipt.ok()) reply.message = BatchesResponse(*request, *receipt);
       if (!receipt.ok() || !self->streams_) reply.end = receipt.status();
       self->replies().Fill(ticket, std::move(reply));
     };
-    return PostSubmit(route(), request, {.bytes = incoming.wire_bytes, .done = std::move(done)});
+    return PostSubmit(route(), std::move(command));
   }
 
   void EndOfRequests() override { replies().Send({.end = absl::OkStatus()}); }

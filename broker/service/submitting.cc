@@ -1,5 +1,7 @@
 #include "broker/service/submitting.h"
 
+#include <algorithm>
+
 #include "proto/status_macros.h"
 #include "proto/validation.h"
 
@@ -16,11 +18,11 @@ TaskId FirstNewId(const stored::Receipt& receipt) {
 
 }  // namespace
 
-absl::Status PostSubmit(Route& route, std::shared_ptr<v1::SubmitBatchesRequest> request,
-                        SubmitCommand command) {
-  TENURE_RETURN_IF_ERROR(ValidateEnvelope(*request));
-  TENURE_ASSIGN_OR_RETURN(Namespace* const space, route.FindOrCreate(request->namespace_()));
-  for (int place = 0; place < request->batches_size(); ++place) {
+SubmitCommand PrepareSubmit(std::shared_ptr<v1::SubmitBatchesRequest> request, size_t wire_bytes) {
+  SubmitCommand command{.bytes = wire_bytes};
+  // A longer request is refused whole.
+  const int batches = std::min<int>(request->batches_size(), kMaxItemsPerMessage);
+  for (int place = 0; place < batches; ++place) {
     const v1::Batch& batch = request->batches(place);
     if (const absl::Status status = Validate(batch); !status.ok()) {
       command.submission.refusals.push_back(MakeRefusal(place, 1, status));
@@ -32,6 +34,13 @@ absl::Status PostSubmit(Route& route, std::shared_ptr<v1::SubmitBatchesRequest> 
     }
   }
   command.submission.request = std::move(request);
+  return command;
+}
+
+absl::Status PostSubmit(Route& route, SubmitCommand command) {
+  const v1::SubmitBatchesRequest& request = *command.submission.request;
+  TENURE_RETURN_IF_ERROR(ValidateEnvelope(request));
+  TENURE_ASSIGN_OR_RETURN(Namespace* const space, route.FindOrCreate(request.namespace_()));
   space->Post([command = std::move(command)](Loop& loop) mutable {
     loop.admission().Add(std::move(command));
   });

@@ -13,10 +13,11 @@
 
 namespace tenure::broker {
 
-// Validates the request and sends it to its namespace. `command` brings all but the request's
-// contents. After an error, `command.done` is not called.
-absl::Status PostSubmit(Route& route, std::shared_ptr<v1::SubmitBatchesRequest> request,
-                        SubmitCommand command);
+// A command, less its `done`, in which every invalid batch is refused.
+SubmitCommand PrepareSubmit(std::shared_ptr<v1::SubmitBatchesRequest> request, size_t wire_bytes);
+
+// Sends the command to its namespace. After an error, its `done` is not called.
+absl::Status PostSubmit(Route& route, SubmitCommand command);
 
 // Moves the task of a v1::SubmitRequest or v1::RunRequest into a request of one batch.
 template <typename Request>

@@ -111,12 +111,12 @@ class RunCall final : public TaskCall {
     }
     TENURE_RETURN_IF_ERROR(Validate(request->task()));
     if (time_left_) BoundDeadline(*time_left_, *request->mutable_task()->mutable_options());
-    auto done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
+    SubmitCommand command = PrepareSubmit(AsOneBatch(*request), incoming.wire_bytes);
+    command.submission.tethered = true;
+    command.done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
       self->Attach(SingleResponse(receipt));
     };
-    return PostSubmit(
-        route(), AsOneBatch(*request),
-        {.submission = {.tethered = true}, .bytes = incoming.wire_bytes, .done = std::move(done)});
+    return PostSubmit(route(), std::move(command));
   }
 
  private:
