@@ -26,7 +26,9 @@ function(tenure_generated_library name)
 endfunction()
 
 tenure_generated_library(tenure_messages
-  PROTOS tenure/v1/broker.proto tenure/v1/task.proto tenure/v1/work.proto)
+  PROTOS
+    tenure/v1/admin.proto tenure/v1/broker.proto tenure/v1/event.proto tenure/v1/group.proto
+    tenure/v1/task.proto tenure/v1/work.proto)
 tenure_generated_library(tenure_stored_messages
   PROTOS tenure/stored/v1/records.proto tenure/stored/v1/rows.proto
   DEPS tenure_messages)

@@ -22,11 +22,32 @@ inline constexpr size_t kMaxPayloadBytes = 16 * kMiB;
 inline constexpr size_t kMaxResultBytes = 16 * kMiB;
 inline constexpr size_t kMaxErrorBytes = 16 * kKiB;
 inline constexpr size_t kMaxNameBytes = 200;
-inline constexpr size_t kMaxIdempotencyKeyBytes = 512;
+inline constexpr size_t kMaxKeyBytes = 512;  // Of idempotency, fairness, a limit or a mailbox.
 inline constexpr size_t kMaxHeaders = 64;
 inline constexpr size_t kMaxHeaderBytes = 16 * kKiB;
 inline constexpr size_t kMaxAttemptsShown = 100;
 inline constexpr std::chrono::hours kMaxDuration{100 * 365 * 24};
+
+// What ties tasks together.
+inline constexpr size_t kMaxLimitsPerTask = 8;
+inline constexpr size_t kMaxInputs = 10'000;
+inline constexpr size_t kMaxDependents = 100'000;
+inline constexpr size_t kMaxInputBytesPerLease = 16 * kMiB;
+inline constexpr size_t kMaxFollowUpBytes = 16 * kMiB;
+inline constexpr size_t kMaxMailboxStateBytes = 1 * kMiB;
+inline constexpr size_t kMaxGroupDepth = 64;
+
+// Progress.
+inline constexpr size_t kMaxProgressMessageBytes = 1 * kKiB;
+inline constexpr size_t kMaxLogTailBytes = 16 * kKiB;
+inline constexpr std::chrono::milliseconds kMinProgressInterval{100};
+
+// Settings and lists.
+inline constexpr size_t kMaxSettings = 100'000;
+inline constexpr size_t kMaxScheduledTaskBytes = 256 * kKiB;
+inline constexpr std::chrono::milliseconds kMinScheduleInterval{100};
+inline constexpr size_t kMaxListed = 1000;
+inline constexpr size_t kDefaultTasksListed = 100;
 
 // Retries.
 inline constexpr uint32_t kDefaultMaxAttempts = 5;

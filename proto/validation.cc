@@ -56,18 +56,31 @@ absl::Status ValidateRetry(const v1::RetryPolicy& retry) {
   return ValidateDuration("maximum backoff", retry.max_wait());
 }
 
-absl::Status ValidateOptions(const v1::TaskOptions& options) {
-  if (options.has_delay()) TENURE_RETURN_IF_ERROR(ValidateDuration("delay", options.delay()));
-  TENURE_RETURN_IF_ERROR(ValidateBound("timeout", options.has_timeout(), options.timeout()));
-  TENURE_RETURN_IF_ERROR(ValidateBound("deadline", options.has_deadline(), options.deadline()));
-  TENURE_RETURN_IF_ERROR(
-      ValidateBound("start_within", options.has_start_within(), options.start_within()));
-  if (!options.has_retry()) return absl::OkStatus();
-  const v1::RetryPolicy& retry = options.retry();
-  if (options.at_most_once() && std::max(retry.max_attempts(), retry.max_lost_leases()) > 1) {
-    return Invalid("an at-most-once task", "can't have more than one attempt");
+absl::Status ValidateLimits(const google::protobuf::RepeatedPtrField<v1::LimitUse>& limits) {
+  TENURE_RETURN_IF_ERROR(ValidateCount("limits", limits.size(), kMaxLimitsPerTask));
+  for (auto use = limits.begin(); use != limits.end(); ++use) {
+    TENURE_RETURN_IF_ERROR(ValidateLimitName(use->name(), use->key()));
+    const auto same = [&](const v1::LimitUse& other) {
+      return other.name() == use->name() && other.key() == use->key();
+    };
+    if (std::any_of(limits.begin(), use, same)) {
+      return Invalid("limit", Quoted(use->name()), " is given twice with the same key");
+    }
   }
-  return ValidateRetry(retry);
+  return absl::OkStatus();
+}
+
+// `place` is the task's in its batch.
+absl::Status ValidateInputs(const v1::NewTask& task, uint32_t place) {
+  TENURE_RETURN_IF_ERROR(ValidateCount("inputs", task.after_size(), kMaxInputs));
+  for (const v1::Input& input : task.after()) {
+    if (input.has_task_id()) {
+      TENURE_RETURN_IF_ERROR(ValidateKey("an input's ID", input.task_id()));
+    } else if (!input.has_batch_index() || input.batch_index() >= place) {
+      return Invalid("an input", "must be a task's ID, or an earlier place in the same batch");
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::Status ValidateHeaders(const google::protobuf::RepeatedPtrField<v1::Header>& headers) {
@@ -82,6 +95,32 @@ absl::Status ValidateHeaders(const google::protobuf::RepeatedPtrField<v1::Header
     const auto same_name = [&](const v1::Header& other) { return other.name() == header->name(); };
     if (std::any_of(headers.begin(), header, same_name)) {
       return Invalid("header", Quoted(header->name()), " is given twice");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ValidateTask(const v1::NewTask& task, uint32_t place) {
+  TENURE_RETURN_IF_ERROR(ValidateName("queue name", task.queue()));
+  TENURE_RETURN_IF_ERROR(ValidateSize("payload", task.payload().size(), kMaxPayloadBytes));
+  if (task.has_options()) TENURE_RETURN_IF_ERROR(Validate(task.options()));
+  if (!task.headers().empty()) TENURE_RETURN_IF_ERROR(ValidateHeaders(task.headers()));
+  if (!task.group().empty()) TENURE_RETURN_IF_ERROR(ValidateName("group name", task.group()));
+  if (!task.after().empty()) TENURE_RETURN_IF_ERROR(ValidateInputs(task, place));
+  if (!task.mailbox().empty()) TENURE_RETURN_IF_ERROR(ValidateKey("mailbox", task.mailbox()));
+  if (!task.fairness_key().empty()) {
+    TENURE_RETURN_IF_ERROR(ValidateKey("fairness key", task.fairness_key()));
+  }
+  if (task.idempotency_key().empty()) return absl::OkStatus();
+  return ValidateKey("idempotency key", task.idempotency_key());
+}
+
+absl::Status ValidateTasks(const char* what,
+                           const google::protobuf::RepeatedPtrField<v1::NewTask>& tasks) {
+  TENURE_RETURN_IF_ERROR(ValidateCount("tasks", tasks.size(), kMaxItemsPerMessage));
+  for (int i = 0; i < tasks.size(); ++i) {
+    if (const absl::Status status = ValidateTask(tasks[i], i); !status.ok()) {
+      return Invalid("task", i + 1, " of ", what, ": ", status.message());
     }
   }
   return absl::OkStatus();
@@ -137,27 +176,52 @@ absl::Status ValidateDuration(std::string_view what, const google::protobuf::Dur
   return absl::OkStatus();
 }
 
-absl::Status Validate(const v1::NewTask& task) {
-  TENURE_RETURN_IF_ERROR(ValidateName("queue name", task.queue()));
-  TENURE_RETURN_IF_ERROR(ValidateSize("payload", task.payload().size(), kMaxPayloadBytes));
-  if (task.has_options()) TENURE_RETURN_IF_ERROR(ValidateOptions(task.options()));
-  if (!task.headers().empty()) TENURE_RETURN_IF_ERROR(ValidateHeaders(task.headers()));
-  const std::string& key = task.idempotency_key();
-  if (key.empty()) return absl::OkStatus();
-  TENURE_RETURN_IF_ERROR(ValidateSize("idempotency key", key.size(), kMaxIdempotencyKeyBytes));
-  return ValidateText("idempotency key", key);
+absl::Status ValidateKey(std::string_view what, std::string_view key) {
+  TENURE_RETURN_IF_ERROR(ValidateSize(what, key.size(), kMaxKeyBytes));
+  return ValidateText(what, key);
 }
+
+absl::Status ValidateLimitName(std::string_view name, std::string_view key) {
+  TENURE_RETURN_IF_ERROR(ValidateName("limit name", name));
+  if (name.find(':') != std::string_view::npos) {
+    return Invalid("limit name", Quoted(name), " can't hold a colon, which sets off a key");
+  }
+  return ValidateKey("limit key", key);
+}
+
+absl::Status Validate(const v1::TaskOptions& options) {
+  if (options.has_delay()) TENURE_RETURN_IF_ERROR(ValidateDuration("delay", options.delay()));
+  TENURE_RETURN_IF_ERROR(ValidateBound("timeout", options.has_timeout(), options.timeout()));
+  TENURE_RETURN_IF_ERROR(ValidateBound("deadline", options.has_deadline(), options.deadline()));
+  TENURE_RETURN_IF_ERROR(
+      ValidateBound("start_within", options.has_start_within(), options.start_within()));
+  if (!options.limits().empty()) TENURE_RETURN_IF_ERROR(ValidateLimits(options.limits()));
+  if (!options.has_retry()) return absl::OkStatus();
+  const v1::RetryPolicy& retry = options.retry();
+  if (options.at_most_once() && std::max(retry.max_attempts(), retry.max_lost_leases()) > 1) {
+    return Invalid("an at-most-once task", "can't have more than one attempt");
+  }
+  return ValidateRetry(retry);
+}
+
+absl::Status Validate(const v1::NewTask& task) { return ValidateTask(task, 0); }
 
 absl::Status Validate(const v1::Batch& batch) {
   if (batch.tasks().empty()) return Invalid("a batch", "needs at least one task");
   if (batch.tasks_size() == 1) return Validate(batch.tasks(0));
-  TENURE_RETURN_IF_ERROR(ValidateCount("tasks", batch.tasks_size(), kMaxItemsPerMessage));
-  for (int i = 0; i < batch.tasks_size(); ++i) {
-    if (const absl::Status status = Validate(batch.tasks(i)); !status.ok()) {
-      return Invalid("task", i + 1, " of the batch: ", status.message());
-    }
-  }
+  TENURE_RETURN_IF_ERROR(ValidateTasks("the batch", batch.tasks()));
   return ValidateSize("atomic batch", batch.ByteSizeLong(), kMaxBatchBytes);
+}
+
+absl::Status ValidateSuccess(const v1::Report& report) {
+  TENURE_RETURN_IF_ERROR(ValidateSize("result", report.result().size(), kMaxResultBytes));
+  TENURE_RETURN_IF_ERROR(
+      ValidateSize("mailbox state", report.mailbox_state().size(), kMaxMailboxStateBytes));
+  if (report.follow_ups().empty()) return absl::OkStatus();
+  TENURE_RETURN_IF_ERROR(ValidateTasks("the follow-ups", report.follow_ups()));
+  size_t bytes = 0;
+  for (const v1::NewTask& task : report.follow_ups()) bytes += task.ByteSizeLong();
+  return ValidateSize("batch of follow-ups", bytes, kMaxFollowUpBytes);
 }
 
 absl::Status Validate(const v1::WorkRequest& request) {
@@ -167,6 +231,14 @@ absl::Status Validate(const v1::WorkRequest& request) {
       ValidateCount("prefetched tasks", request.credit().prefetch_tasks(), kMaxPrefetchTasks));
   TENURE_RETURN_IF_ERROR(ValidateCount("reports", request.reports_size(), kMaxItemsPerMessage));
   for (const v1::Report& report : request.reports()) TENURE_RETURN_IF_ERROR(ValidateReport(report));
+  TENURE_RETURN_IF_ERROR(
+      ValidateCount("progress reports", request.progress_size(), kMaxItemsPerMessage));
+  for (const v1::ProgressReport& report : request.progress()) {
+    const v1::Progress& progress = report.progress();
+    TENURE_RETURN_IF_ERROR(
+        ValidateSize("progress message", progress.message().size(), kMaxProgressMessageBytes));
+    TENURE_RETURN_IF_ERROR(ValidateSize("log tail", progress.log_tail().size(), kMaxLogTailBytes));
+  }
   return absl::OkStatus();
 }
 

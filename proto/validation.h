@@ -20,9 +20,18 @@ absl::Status ValidateSize(std::string_view what, size_t bytes, size_t limit_byte
 absl::Status ValidateCount(std::string_view what, size_t count, size_t limit);
 absl::Status ValidateDuration(std::string_view what, const google::protobuf::Duration& duration);
 
+absl::Status ValidateKey(std::string_view what, std::string_view key);
+absl::Status ValidateLimitName(std::string_view name, std::string_view key);
+
+absl::Status Validate(const v1::TaskOptions& options);
+// A task on its own, so with no input by place.
 absl::Status Validate(const v1::NewTask& task);
 absl::Status Validate(const v1::Batch& batch);
 absl::Status Validate(const v1::WorkRequest& request);
+
+// Checks the result, follow-ups and state of a report of success. An error fails its task, and not
+// the stream.
+absl::Status ValidateSuccess(const v1::Report& report);
 
 // Checks the request but not its batches, which are refused one by one.
 absl::Status ValidateEnvelope(const v1::SubmitBatchesRequest& request);
