@@ -19,6 +19,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(proto)
+add_subdirectory(cron)
 add_subdirectory(program)
 add_subdirectory(broker)
 add_subdirectory(client/cpp)

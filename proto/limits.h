@@ -31,11 +31,11 @@ inline constexpr std::chrono::hours kMaxDuration{100 * 365 * 24};
 // What ties tasks together.
 inline constexpr size_t kMaxLimitsPerTask = 8;
 inline constexpr size_t kMaxInputs = 10'000;
-inline constexpr size_t kMaxDependents = 100'000;
 inline constexpr size_t kMaxInputBytesPerLease = 16 * kMiB;
 inline constexpr size_t kMaxFollowUpBytes = 16 * kMiB;
 inline constexpr size_t kMaxMailboxStateBytes = 1 * kMiB;
 inline constexpr size_t kMaxGroupDepth = 64;
+inline constexpr size_t kMaxCompleteGroups = 100'000;
 
 // Progress.
 inline constexpr size_t kMaxProgressMessageBytes = 1 * kKiB;

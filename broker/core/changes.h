@@ -2,6 +2,7 @@
 #ifndef TENURE_BROKER_CORE_CHANGES_H_
 #define TENURE_BROKER_CORE_CHANGES_H_
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,7 +18,7 @@ struct Changes {
   struct NewTask {
     TaskNumber number;
     WallTime submitted_at;
-    // In one of `requests`. Whoever stores it may take its payload.
+    // In one of `messages`. Whoever stores it may take its payload.
     v1::NewTask* task;
   };
 
@@ -33,15 +34,35 @@ struct Changes {
     std::optional<TaskId> holder;
   };
 
-  bool empty() const { return log->records().empty() && keys.empty(); }
+  struct GroupChange {
+    GroupNumber number;
+    // A serialized stored::Group. Empty if the group is forgotten.
+    std::optional<std::string> row;
+    // If so, whether it leaves lists to sweep.
+    bool had_lists = false;
+    // What its lists gain, each with the place at which that starts.
+    std::pair<uint64_t, stored::Members> joined;
+    std::pair<uint64_t, stored::Members> ended;
+  };
+
+  bool empty() const {
+    return log->records().empty() && keys.empty() && groups.empty() && settings.empty();
+  }
 
   std::shared_ptr<stored::Records> log = NewArenaMessage<stored::Records>();
 
   // Written once beside the records, and never needed for replay.
   std::vector<NewTask> new_tasks;  // In rising order.
-  std::vector<std::shared_ptr<v1::SubmitBatchesRequest>> requests;
+  std::vector<std::shared_ptr<const void>> messages;
   std::vector<LargeOutput> large_outputs;
   std::vector<KeyChange> keys;
+  // By mailbox. An empty state is deleted.
+  std::vector<std::pair<std::string, std::string>> mailbox_states;
+
+  // These change seldom, or once for many tasks, so each change rewrites the whole row.
+  std::vector<GroupChange> groups;
+  // By key, a serialized stored::Setting, or nothing if it is deleted.
+  std::map<std::string, std::optional<std::string>> settings;
 };
 
 }  // namespace tenure::broker

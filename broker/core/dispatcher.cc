@@ -16,26 +16,44 @@ auto LessDeserving(const Session& session) {
   };
 }
 
+// The line whose front the session should get next, or null.
+ReadyQueue* LineFor(const Session& session, Queue& queue) {
+  if (queue.suspects.empty() || session.held_suspects > 0) {
+    return queue.ready.empty() ? nullptr : &queue.ready;
+  }
+  const bool ready_first =
+      !queue.ready.empty() && queue.ready.Front()->Precedes(*queue.suspects.Front());
+  return ready_first ? &queue.ready : &queue.suspects;
+}
+
+// Prefetched, it could be lost unstarted with its worker, take others down, or start in a burst.
+bool NeedsFreeSlot(const Task& task, const Binding& binding) {
+  return binding.policy->at_most_once() || IsSuspect(task) || binding.IsRateLimited();
+}
+
 }  // namespace
 
 void Dispatcher::Dispatch() {
+  parts_.gatekeeper.Advance();
   std::vector<Share> shares = OpenShares();
   size_t budget = kMaxPicksPerRound;
   Deal(shares, &Session::HasFreeSlot, budget);
   Deal(shares, &Session::CanPrefetch, budget);
+  Camera camera(state_);
   for (const Share& share : shares) {
-    if (!share.picks.empty()) Grant(share);
-    if (budget == 0) sessions_.Wake(*share.session);
+    if (!share.picks.empty()) Grant(share, camera);
+    if (budget == 0) parts_.sessions.Wake(*share.session);
   }
+  cut_short_ = budget == 0;
 }
 
 std::vector<Dispatcher::Share> Dispatcher::OpenShares() {
   std::vector<Share> shares;
-  for (Session* session : sessions_.TakeWoken()) {
+  for (Session* session : parts_.sessions.TakeWoken()) {
     if (!session->HasFreeSlot() && !session->CanPrefetch()) continue;
     Share share{.session = session};
     for (uint32_t i = 0; i < session->subscriptions.size(); ++i) {
-      if (!session->subscriptions[i].queue->ready.empty()) share.candidates.push_back(i);
+      if (session->subscriptions[i].queue->has_ready()) share.candidates.push_back(i);
     }
     if (share.candidates.empty()) continue;
     std::make_heap(share.candidates.begin(), share.candidates.end(), LessDeserving(*session));
@@ -59,7 +77,7 @@ void Dispatcher::Deal(std::vector<Share>& shares, bool (Session::*has_room)() co
   while (!hungry.empty()) {
     size_t kept = 0;
     for (Share* share : hungry) {
-      if (budget == 0 || !(share->session->*has_room)() || !PickOne(*share)) continue;
+      if (budget == 0 || !(share->session->*has_room)() || !TryOne(*share)) continue;
       --budget;
       hungry[kept++] = share;
     }
@@ -67,32 +85,46 @@ void Dispatcher::Deal(std::vector<Share>& shares, bool (Session::*has_room)() co
   }
 }
 
-bool Dispatcher::PickOne(Share& share) {
+// Takes one task off one of the session's queues, if not always for the session. False if there is
+// none to take.
+bool Dispatcher::TryOne(Share& share) {
   Session& session = *share.session;
   std::vector<uint32_t>& heap = share.candidates;
   for (; !heap.empty(); heap.pop_back()) {
     const uint32_t place = heap.front();
-    Session::Subscription& subscription = session.subscriptions[place];
-    const auto front = subscription.queue->ready.Front(session.held_suspects == 0);
-    // Prefetching past a task that needs a free slot would keep one from ever coming free.
-    if (front && front->lane != Lane::kOrdinary && !session.HasFreeSlot()) return false;
-    std::pop_heap(heap.begin(), heap.end(), LessDeserving(session));
-    if (!front) continue;
-
-    const TaskRef task = state_.tasks.Find(front->task);
-    if (!lifecycle_.EndIfOverdue(task)) {
-      schedule_.Withdraw(task);
-      session.Count(*task, place);
-      session.last_served = subscription.last_served = ++picks_made_;
-      share.picks.push_back({task, place});
+    Queue& queue = *session.subscriptions[place].queue;
+    ReadyQueue* line = LineFor(session, queue);
+    if (line == nullptr || !queues_.MayLease(queue)) {
+      std::pop_heap(heap.begin(), heap.end(), LessDeserving(session));
+      continue;
     }
+    const ReadyQueue::Place front = line->Front().value();
+    const TaskRef task = state_.tasks.Find(front.task);
+    // Prefetching past a task that needs a free slot would keep one from ever coming free.
+    if (!session.HasFreeSlot() && NeedsFreeSlot(*task, parts_.bindings.Of(*task))) return false;
+    std::pop_heap(heap.begin(), heap.end(), LessDeserving(session));
+    line->Served(front);
+    if (!lifecycle_.EndIfDoomed(task)) Offer(task, place, share);
+    session.subscriptions[place].last_served = ++picks_made_;
     std::push_heap(heap.begin(), heap.end(), LessDeserving(session));
     return true;
   }
   return false;
 }
 
-void Dispatcher::Grant(const Share& share) {
+void Dispatcher::Offer(TaskRef task, uint32_t subscription, Share& share) {
+  parts_.agenda.Withdraw(task);
+  if (!parts_.gatekeeper.Pass(task)) {
+    parts_.agenda.Place(task);
+    return;
+  }
+  parts_.gatekeeper.LeaseBegan(parts_.bindings.Of(*task));
+  share.session->Count(*task, subscription);
+  share.session->last_served = ++picks_made_;
+  share.picks.push_back({task, subscription});
+}
+
+void Dispatcher::Grant(const Share& share, Camera& camera) {
   const Worker& worker = *share.session->worker;
   state_.Record([&](stored::Record& record) {
     stored::Leased& leased = *record.mutable_leased();
@@ -100,22 +132,31 @@ void Dispatcher::Grant(const Share& share) {
     leased.set_lease_period(worker.lease_period.count());
     leased.set_time(ToStored(state_.now.wall));
     leased.set_first_token(Raw(next_token_));
-    for (const Share::Pick& pick : share.picks) leased.add_tasks(Raw(pick.task.number));
+    for (const auto& [task, subscription] : share.picks) {
+      leased.add_tasks(Raw(task.number));
+      leased.add_labels(lifecycle_.LabelOf(task));
+      leased.add_attempts(task->attempts + 1);
+    }
   });
   next_token_ = Next(next_token_, share.picks.size());
 
-  auto& grants = sessions_.NoticeFor(share.session->id).grants;
+  auto& grants = parts_.sessions.NoticeFor(share.session->id).grants;
   grants.reserve(share.picks.size());
   for (const auto& [task, subscription] : share.picks) {
     Lease& lease = *state_.leases.Find(task.number);
     lease.subscription = subscription;
     lifecycle_.WatchTimeout(task, lease);
-    schedule_.Place(task);
+    parts_.agenda.Place(task);
     grants.push_back({.task = state_.tasks.IdOf(task.number),
                       .token = lease.token,
                       .deadline = task->deadline,
                       .attempt = task->attempts + 1,
-                      .payload_bytes = task->payload_bytes});
+                      .payload_bytes = task->payload_bytes,
+                      .exclusive = parts_.bindings.Of(*task).IsExclusive()});
+    if (!task->has_inputs) continue;
+    auto inputs = std::make_shared<std::vector<TaskSnapshot>>();
+    for (const TaskId input : state_.tasks.InputsOf(task)) inputs->push_back(camera.Take(input));
+    grants.back().inputs = std::move(inputs);
   }
 }
 

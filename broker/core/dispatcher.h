@@ -8,25 +8,21 @@
 #include <vector>
 
 #include "broker/core/lifecycle.h"
-#include "broker/core/schedule.h"
-#include "broker/core/session_table.h"
-#include "broker/core/state.h"
+#include "broker/core/task_snapshot.h"
 
 namespace tenure::broker {
 
 class Dispatcher {
  public:
   // Tokens count up from `first_token`, which should be random.
-  Dispatcher(State& state, Schedule& schedule, SessionTable& sessions, Lifecycle& lifecycle,
+  Dispatcher(const Lifecycle::Parts& parts, QueueTable& queues, Lifecycle& lifecycle,
              LeaseToken first_token)
-      : state_(state),
-        schedule_(schedule),
-        sessions_(sessions),
-        lifecycle_(lifecycle),
-        next_token_(first_token) {}
+      : parts_(parts), state_(parts.state), queues_(queues), lifecycle_(lifecycle), next_token_(first_token) {}
 
-  // Grants a bounded number of leases. It looks only at sessions whose lot has changed.
+  // Does a bounded amount of work. It looks only at sessions, queues and gates whose lot has changed.
   void Dispatch();
+  // Whether another round would get further.
+  bool has_work() const { return cut_short_ || parts_.gatekeeper.has_work(); }
 
  private:
   // What one session gets in one round.
@@ -44,15 +40,17 @@ class Dispatcher {
 
   std::vector<Share> OpenShares();
   void Deal(std::vector<Share>& shares, bool (Session::*has_room)() const, size_t& budget);
-  bool PickOne(Share& share);
-  void Grant(const Share& share);
+  bool TryOne(Share& share);
+  void Offer(TaskRef task, uint32_t subscription, Share& share);
+  void Grant(const Share& share, Camera& camera);
 
+  const Lifecycle::Parts parts_;
   State& state_;
-  Schedule& schedule_;
-  SessionTable& sessions_;
+  QueueTable& queues_;
   Lifecycle& lifecycle_;
   LeaseToken next_token_;
   uint64_t picks_made_ = 0;
+  bool cut_short_ = false;
 };
 
 }  // namespace tenure::broker

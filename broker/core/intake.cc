@@ -1,180 +1,162 @@
 #include "broker/core/intake.h"
 
-#include <absl/container/flat_hash_map.h>
+#include <algorithm>
 
-#include "broker/core/retry_rules.h"
 #include "proto/status_macros.h"
 
 namespace tenure::broker {
-namespace {
 
-bool SameDuration(const google::protobuf::Duration& a, const google::protobuf::Duration& b) {
-  return a.seconds() == b.seconds() && a.nanos() == b.nanos();
-}
-
-// Cheap, and true of most neighbours. False only costs a look-up.
-bool SurelySamePolicy(const v1::NewTask& a, const v1::NewTask& b) {
-  if (a.queue() != b.queue()) return false;
-  if (!a.has_options() && !b.has_options()) return true;
-  const v1::TaskOptions& x = a.options();
-  const v1::TaskOptions& y = b.options();
-  return x.at_most_once() == y.at_most_once() && SameDuration(x.timeout(), y.timeout()) &&
-         ((!x.has_retry() && !y.has_retry()) ||
-          x.retry().SerializeAsString() == y.retry().SerializeAsString());
-}
-
-// Writes new tasks into a record.
-class TaskSetBuilder {
+// One try at a request's remaining batches, which makes one piece of its receipt.
+class Intake::Pass {
  public:
-  TaskSetBuilder(stored::TaskSet& set, WallTime now, bool tethered)
-      : set_(set), now_(now), tethered_(tethered) {}
+  Pass(Intake& intake, Submission& submission, const Prereads& prereads, const Room& room)
+      : intake_(intake),
+        maker_(intake.maker_),
+        submission_(submission),
+        prereads_(prereads),
+        room_(room) {
+    piece_.set_batches_done(submission.receipt.batches_done());
+    piece_.set_tasks_done(submission.receipt.tasks_done());
+  }
 
-  void Add(const v1::NewTask& task) {
-    stored::Entry& entry = *set_.add_entries();
-    entry.set_offset(set_.entries_size() - 1);
-    entry.set_policy(PolicyPlace(task));
-    entry.set_payload_bytes(task.payload().size());
-    entry.set_tethered(tethered_);
-    if (!task.idempotency_key().empty()) entry.set_idempotency_key(task.idempotency_key());
-    if (task.has_options()) SetOptions(task.options(), entry);
+  stored::Receipt Run(std::vector<TaskId>& missing) && {
+    auto& batches = *submission_.request->mutable_batches();
+    for (auto batch = batches.begin() + piece_.batches_done(); batch != batches.end(); ++batch) {
+      absl::Status refusal = InvalidityOf(piece_.batches_done());
+      if (refusal.ok()) {
+        maker_.FindMissingInputs(batch->tasks(), prereads_, missing);
+        if (!missing.empty()) break;
+        refusal = Take(*batch);
+      }
+      if (absl::IsResourceExhausted(refusal) && room_.may_wait) break;
+      if (!refusal.ok()) Refuse(refusal);
+      piece_.set_batches_done(piece_.batches_done() + 1);
+      piece_.set_tasks_done(piece_.tasks_done() + batch->tasks_size());
+    }
+    maker_.Flush(prereads_);
+    // One read then serves the rest of the request too.
+    for (int place = static_cast<int>(piece_.batches_done()) + 1;
+         !missing.empty() && place < batches.size(); ++place) {
+      if (InvalidityOf(place).ok()) maker_.FindMissingInputs(batches[place].tasks(), prereads_, missing);
+    }
+    return std::move(piece_);
   }
 
  private:
-  uint32_t PolicyPlace(const v1::NewTask& task) {
-    if (previous_ == nullptr || !SurelySamePolicy(*previous_, task)) {
-      const stored::Policy policy = PolicyFor(task);
-      const auto [place, is_new] = places_.try_emplace(policy.SerializeAsString(), places_.size());
-      if (is_new) *set_.add_policies() = policy;
-      previous_place_ = place->second;
-    }
-    previous_ = &task;
-    return previous_place_;
+  absl::Status InvalidityOf(uint32_t place) const {
+    const auto& invalid = submission_.invalid;
+    const auto before = [place](const auto& entry) { return entry.first < place; };
+    const auto found = std::partition_point(invalid.begin(), invalid.end(), before);
+    return found != invalid.end() && found->first == place ? found->second : absl::OkStatus();
   }
 
-  void SetOptions(const v1::TaskOptions& options, stored::Entry& entry) const {
-    entry.set_priority(options.priority());
-    const WallTime ready_at = now_ + ToDuration(options.delay());
-    if (ready_at > now_) entry.set_ready_at(ToStored(ready_at));
-    if (options.has_deadline()) entry.set_deadline(ToStored(now_ + ToDuration(options.deadline())));
-    if (options.has_start_within()) {
-      entry.set_start_by(ToStored(ready_at + ToDuration(options.start_within())));
+  absl::Status Take(v1::Batch& batch) {
+    TENURE_RETURN_IF_ERROR(room_.shortage);
+    TaskMaker::Origin origin{.tethered = submission_.tethered};
+    if (batch.has_parent()) {
+      maker_.Flush(prereads_);
+      TENURE_ASSIGN_OR_RETURN(origin.group, intake_.parents_.ScopeOf(batch.parent()));
+      origin.scope = origin.group;
     }
+    TENURE_RETURN_IF_ERROR(maker_.Check(*batch.mutable_tasks(), origin, prereads_));
+    const std::vector<Caps::Need> needs = intake_.caps_.NeedsOf(batch.tasks(), prereads_);
+    for (const Caps::Need& need : needs) {
+      if (intake_.caps_.Fits(need)) continue;
+      absl::Status refusal = intake_.caps_.WhyNot(need);
+      if (absl::IsResourceExhausted(refusal)) submission_.waits_for = need;
+      return refusal;
+    }
+
+    const auto& made = maker_.Add(*batch.mutable_tasks(), origin, prereads_);
+    // Caps and ancestors can be checked only against tasks that exist.
+    if (!needs.empty() || batch.has_parent()) maker_.Flush(prereads_);
+    uint32_t index = piece_.tasks_done();
+    for (const auto& [id, created] : made) {
+      if (created) {
+        AppendToRuns(id, *piece_.mutable_created());
+      } else {
+        stored::ExistingTask& existing = *piece_.add_existing();
+        existing.set_index(index);
+        existing.set_incarnation(Raw(id.incarnation));
+        existing.set_task(Raw(id.number));
+      }
+      if (batch.has_parent() && intake_.parents_.IsBlockedByAncestor(id)) {
+        piece_.add_blocked_by_ancestor(index);
+      }
+      ++index;
+    }
+    return absl::OkStatus();
   }
 
-  stored::TaskSet& set_;
-  const WallTime now_;
-  const bool tethered_;
-  absl::flat_hash_map<std::string, uint32_t> places_;
-  const v1::NewTask* previous_ = nullptr;
-  uint32_t previous_place_ = 0;
+  void Refuse(const absl::Status& cause) {
+    v1::Refusal* last = piece_.refusals().empty() ? nullptr : &*piece_.mutable_refusals()->rbegin();
+    if (last == nullptr || last->first_batch() + last->batch_count() != piece_.batches_done() ||
+        last->message() != cause.message()) {
+      last = piece_.add_refusals();
+      last->set_first_batch(piece_.batches_done());
+      last->set_code(static_cast<int32_t>(cause.code()));
+      last->set_message(std::string(cause.message()));
+    }
+    last->set_batch_count(last->batch_count() + 1);
+  }
+
+  Intake& intake_;
+  TaskMaker& maker_;
+  Submission& submission_;
+  const Prereads& prereads_;
+  const Room& room_;
+  stored::Receipt piece_;
 };
 
-}  // namespace
-
-v1::Refusal MakeRefusal(uint32_t first_batch, uint32_t batch_count, const absl::Status& cause) {
-  v1::Refusal refusal;
-  refusal.set_first_batch(first_batch);
-  refusal.set_batch_count(batch_count);
-  refusal.set_code(static_cast<int32_t>(cause.code()));
-  refusal.set_message(std::string(cause.message()));
-  return refusal;
-}
-
-void Submission::RefuseRest(const absl::Status& cause) {
-  std::vector<v1::Refusal> all;
-  uint32_t next = 0;
-  const auto refuse_until = [&](uint32_t end) {
-    if (next < end) all.push_back(MakeRefusal(next, end - next, cause));
-  };
-  for (v1::Refusal& refusal : refusals) {
-    refuse_until(refusal.first_batch());
-    next = refusal.first_batch() + refusal.batch_count();
-    all.push_back(std::move(refusal));
-  }
-  refuse_until(request->batches_size());
-  refusals = std::move(all);
-}
-
-bool Submission::HasValidBatch() const {
-  int64_t valid = request->batches_size();
-  for (const v1::Refusal& refusal : refusals) valid -= refusal.batch_count();
-  return valid > 0;
-}
-
-Intake::Intake(State& state, Schedule& schedule, Incarnation incarnation)
-    : state_(state), schedule_(schedule), incarnation_(incarnation) {
-  // A page has one incarnation, so each load starts a new page.
-  state_.next_task = TaskAt(PageOf(Next(state_.next_task, kTasksPerPage - 1)));
-}
-
-bool Intake::IsAnswered(const Submission& submission) const {
-  const auto earlier = state_.producers.Find(submission.request->request_id());
-  return !earlier.ok() || *earlier != nullptr;
-}
-
-absl::StatusOr<stored::Receipt> Intake::Submit(const Submission& submission) {
+absl::Status Intake::Resume(Submission& submission) const {
   const v1::SubmitBatchesRequest& request = *submission.request;
+  stored::Receipt& receipt = submission.receipt;
   TENURE_ASSIGN_OR_RETURN(const stored::Receipt* earlier,
                           state_.producers.Find(request.request_id()));
-  if (earlier != nullptr) {
-    uint32_t task_count = 0;
-    for (const v1::Batch& batch : request.batches()) task_count += batch.tasks_size();
-    if (task_count == earlier->task_count()) return *earlier;
+  if (receipt.task_count() == 0) {
+    for (const v1::Batch& batch : request.batches()) {
+      receipt.set_task_count(receipt.task_count() + batch.tasks_size());
+    }
+  }
+  if (earlier == nullptr || earlier->batches_done() <= receipt.batches_done()) {
+    return absl::OkStatus();
+  }
+  uint32_t tasks_done = 0;
+  const int batches_done = static_cast<int>(earlier->batches_done());
+  for (int i = 0; i < std::min(batches_done, request.batches_size()); ++i) {
+    tasks_done += request.batches(i).tasks_size();
+  }
+  if (earlier->task_count() != receipt.task_count() || batches_done > request.batches_size() ||
+      earlier->tasks_done() != tasks_done) {
     return absl::FailedPreconditionError("this request_id was used before, for other tasks");
   }
-  stored::Receipt receipt = CreateTasks(submission);
-  if (request.has_request_id()) {
-    *receipt.mutable_request_id() = request.request_id();
-    state_.Record([&](stored::Record& record) { *record.mutable_answered() = receipt; });
-  }
-  return receipt;
+  receipt = *earlier;
+  return absl::OkStatus();
 }
 
-stored::Receipt Intake::CreateTasks(const Submission& submission) {
-  const TaskNumber first = state_.next_task;
-  stored::Receipt receipt;
-  receipt.set_incarnation(Raw(incarnation_));
-  receipt.set_first_task(Raw(first));
-  receipt.mutable_refusals()->Add(submission.refusals.begin(), submission.refusals.end());
+Intake::Progress Intake::Submit(Submission& submission, const Prereads& prereads, const Room& room) {
+  if (room.may_wait && submission.waits_for && !caps_.Fits(*submission.waits_for)) return {};
+  submission.waits_for.reset();
+  if (absl::Status status = Resume(submission); !status.ok()) return {.done = std::move(status)};
 
-  std::vector<Changes::NewTask>& new_tasks = state_.changes().new_tasks;
-  const size_t first_new = new_tasks.size();
-  const auto take = [&](v1::NewTask& task) {
-    if (!task.idempotency_key().empty()) {
-      std::string key = ScopedKey(task.queue(), task.idempotency_key());
-      if (const auto holder = state_.recent_keys.HolderOf(key, submission.key_holders)) {
-        stored::ExistingTask& existing = *receipt.add_existing();
-        existing.set_index(receipt.task_count());
-        existing.set_incarnation(Raw(holder->incarnation));
-        existing.set_task(Raw(holder->number));
-        return;
-      }
-      state_.SetKey(std::move(key), TaskId{incarnation_, state_.next_task});
+  Progress progress;
+  const v1::SubmitBatchesRequest& request = *submission.request;
+  stored::Receipt piece = Pass(*this, submission, prereads, room).Run(progress.missing_inputs);
+  if (piece.batches_done() > submission.receipt.batches_done()) {
+    progress.advanced = true;
+    state_.changes().messages.push_back(submission.request);
+    submission.receipt.MergeFrom(piece);
+    // A refusal is recorded too, so that a delayed copy of the request can't make it untrue.
+    if (request.has_request_id()) {
+      *piece.mutable_request_id() = request.request_id();
+      piece.set_task_count(submission.receipt.task_count());
+      state_.Record([&](stored::Record& record) { *record.mutable_answered() = piece; });
     }
-    new_tasks.push_back({state_.next_task, state_.now.wall, &task});
-    state_.next_task = Next(state_.next_task);
-  };
-  ForEachBatch(*submission.request->mutable_batches(), submission.refusals,
-               [&](v1::Batch& batch, bool refused) {
-                 for (v1::NewTask& task : *batch.mutable_tasks()) {
-                   if (!refused) take(task);
-                   receipt.set_task_count(receipt.task_count() + 1);
-                 }
-               });
-  if (state_.next_task == first) return receipt;
-
-  state_.changes().requests.push_back(submission.request);
-  state_.Record([&](stored::Record& record) {
-    stored::TaskSet& set = *record.mutable_added();
-    set.set_incarnation(Raw(incarnation_));
-    set.set_base_task(Raw(first));
-    TaskSetBuilder builder(set, state_.now.wall, submission.tethered);
-    for (size_t i = first_new; i < new_tasks.size(); ++i) builder.Add(*new_tasks[i].task);
-  });
-  for (TaskNumber task = first; task < state_.next_task; task = Next(task)) {
-    schedule_.Place(state_.tasks.Find(task));
   }
-  return receipt;
+  if (static_cast<int>(piece.batches_done()) == request.batches_size()) {
+    progress.done = absl::OkStatus();
+  }
+  return progress;
 }
 
 bool Intake::ExpireProducer() {

@@ -1,67 +1,68 @@
-// Turns submit requests into tasks.
+// Answers submit requests: each batch in turn, as soon as it fits.
 #ifndef TENURE_BROKER_CORE_INTAKE_H_
 #define TENURE_BROKER_CORE_INTAKE_H_
 
 #include <absl/status/statusor.h>
 
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "broker/core/recent_keys.h"
-#include "broker/core/schedule.h"
+#include "broker/core/caps.h"
+#include "broker/core/parents.h"
 #include "broker/core/state.h"
+#include "broker/core/task_maker.h"
 #include "tenure/v1/broker.pb.h"
 
 namespace tenure::broker {
 
 struct Submission {
-  // Refuses every batch that isn't refused yet.
-  void RefuseRest(const absl::Status& cause);
-  bool HasValidBatch() const;
-
   std::shared_ptr<v1::SubmitBatchesRequest> request;
-  // In rising order. Every other batch is valid.
-  std::vector<v1::Refusal> refusals;
-  // For the request's idempotency keys, from a read that RecentKeys still covers.
-  KeyHolders key_holders;
+  // The places of the batches that break a rule, rising, and why. Every other batch is valid.
+  std::vector<std::pair<uint32_t, absl::Status>> invalid;
   // Made by Run.
   bool tethered = false;
+
+  // For Intake: the answer so far, and what the next batch waits for.
+  stored::Receipt receipt;
+  std::optional<Caps::Need> waits_for;
 };
-
-// Calls `visit(batch, refused)` for each batch of a request, in order.
-template <typename Batches, typename Refusals, typename Visit>
-void ForEachBatch(Batches& batches, const Refusals& refusals, const Visit& visit) {
-  auto refusal = refusals.begin();
-  uint32_t place = 0;
-  for (auto& batch : batches) {
-    const bool refused = refusal != refusals.end() && place >= refusal->first_batch();
-    visit(batch, refused);
-    ++place;
-    if (refused && place == refusal->first_batch() + refusal->batch_count()) ++refusal;
-  }
-}
-
-v1::Refusal MakeRefusal(uint32_t first_batch, uint32_t batch_count, const absl::Status& cause);
 
 class Intake {
  public:
-  Intake(State& state, Schedule& schedule, Incarnation incarnation);
+  struct Room {
+    // Why no task can be created now, if none can.
+    absl::Status shortage;
+    // Whether a batch that doesn't fit waits. If not, it is refused.
+    bool may_wait = false;
+  };
 
-  // Whether Submit would only repeat an earlier answer.
-  bool IsAnswered(const Submission& submission) const;
+  struct Progress {
+    // Set once the request is answered, in its `receipt`, or can't be.
+    std::optional<absl::Status> done;
+    // If not: whether some batches got in, and the inputs to read before the next try.
+    bool advanced = false;
+    std::vector<TaskId> missing_inputs;
+  };
 
-  // Creates the tasks, or repeats the answer to an earlier copy of the request.
-  absl::StatusOr<stored::Receipt> Submit(const Submission& submission);
+  Intake(State& state, TaskMaker& maker, const Caps& caps, Parents& parents)
+      : state_(state), maker_(maker), caps_(caps), parents_(parents) {}
+
+  // Goes on from where this request, or an earlier copy of it, got to.
+  Progress Submit(Submission& submission, const Prereads& prereads, const Room& room);
 
   // Forgets one producer that has been idle for too long. False if there is none.
   bool ExpireProducer();
 
  private:
-  stored::Receipt CreateTasks(const Submission& submission);
+  class Pass;
+
+  absl::Status Resume(Submission& submission) const;
 
   State& state_;
-  Schedule& schedule_;
-  const Incarnation incarnation_;
+  TaskMaker& maker_;
+  const Caps& caps_;
+  Parents& parents_;
 };
 
 }  // namespace tenure::broker

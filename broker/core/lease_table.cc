@@ -28,6 +28,14 @@ void LeaseTable::Remove(TaskNumber task) {
   leases_.erase(lease);
 }
 
+std::vector<TaskNumber> LeaseTable::LeasedTasks() const {
+  std::vector<TaskNumber> tasks;
+  tasks.reserve(leases_.size());
+  for (const auto& [task, lease] : leases_) tasks.push_back(task);
+  std::sort(tasks.begin(), tasks.end());
+  return tasks;
+}
+
 Worker& LeaseTable::WorkerNamed(const std::string& id) {
   std::unique_ptr<Worker>& worker = workers_[id];
   if (worker == nullptr) worker = std::make_unique<Worker>(Worker{.id = id});

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "broker/core/types.h"
+#include "tenure/v1/task.pb.h"
 
 namespace tenure::broker {
 
@@ -39,6 +40,8 @@ struct Lease {
   bool timed_out = false;
   // Not stored: the place of the task's queue among those of the worker's stream, if it is there.
   std::optional<uint32_t> subscription;
+  // Not stored: what the attempt last said.
+  std::shared_ptr<const v1::Progress> progress;
 };
 
 class LeaseTable {
@@ -55,6 +58,8 @@ class LeaseTable {
   void RemoveWorker(const Worker& worker);
   const absl::btree_map<std::string, std::unique_ptr<Worker>>& workers() const { return workers_; }
 
+  // In rising order.
+  std::vector<TaskNumber> LeasedTasks() const;
   size_t size() const { return leases_.size(); }
 
  private:

@@ -3,33 +3,36 @@
 namespace tenure::broker {
 namespace {
 
-// With the queue that a policy may be alone in using.
-size_t PolicyMemoryBytes(const std::string& serialized) { return 512 + 3 * serialized.size(); }
+// With the queue, mailbox or limit that a policy may be alone in using.
+size_t PolicyMemoryBytes(const std::string& bytes) { return 768 + 4 * bytes.size(); }
 
 }  // namespace
 
-PolicyId PolicyTable::Acquire(const stored::Policy& policy) {
-  const auto [found, is_new] = by_bytes_.try_emplace(policy.SerializeAsString());
-  if (is_new) {
-    if (vacant_.empty()) {
-      vacant_.push_back(static_cast<PolicyId>(places_.size()));
-      places_.emplace_back();
-    }
-    found->second = vacant_.back();
-    vacant_.pop_back();
-    places_[Raw(found->second)].policy = policy;
-    memory_bytes_ += PolicyMemoryBytes(found->first);
+std::optional<PolicyId> PolicyTable::Acquire(const std::string& bytes) {
+  if (const auto found = by_bytes_.find(bytes); found != by_bytes_.end()) {
+    AddUser(found->second);
+    return found->second;
   }
-  AddUser(found->second);
-  return found->second;
+  if (vacant_.empty()) {
+    vacant_.push_back(static_cast<PolicyId>(places_.size()));
+    places_.emplace_back();
+  }
+  const PolicyId id = vacant_.back();
+  Place& place = places_[Raw(id)];
+  if (!place.policy.ParseFromString(bytes)) return std::nullopt;
+  vacant_.pop_back();
+  place.bytes = bytes;
+  place.users = 1;
+  by_bytes_.emplace(place.bytes, id);
+  memory_bytes_ += PolicyMemoryBytes(bytes);
+  return id;
 }
 
 void PolicyTable::Release(PolicyId id) {
   Place& place = places_[Raw(id)];
   if (--place.users > 0) return;
-  const std::string serialized = place.policy.SerializeAsString();
-  memory_bytes_ -= PolicyMemoryBytes(serialized);
-  by_bytes_.erase(serialized);
+  memory_bytes_ -= PolicyMemoryBytes(place.bytes);
+  by_bytes_.erase(place.bytes);
   vacant_.push_back(id);
 }
 

@@ -9,8 +9,9 @@
 namespace tenure::broker {
 namespace {
 
-size_t ReceiptMemoryBytes(const stored::Receipt& receipt) {
-  return 256 + 3 * receipt.ByteSizeLong();
+int ReceiptMemoryBytes(const stored::Receipt& receipt) {
+  return 256 + 48 * (receipt.created_size() + receipt.existing_size()) +
+         256 * receipt.refusals_size() + 4 * receipt.blocked_by_ancestor_size();
 }
 
 }  // namespace
@@ -30,8 +31,10 @@ absl::StatusOr<const stored::Receipt*> ProducerTable::Find(const v1::RequestId& 
 void ProducerTable::Add(const stored::Receipt& receipt, Uptime now) {
   const v1::RequestId& request = receipt.request_id();
   Window& window = windows_[request.producer()];
-  window.receipts.emplace(request.sequence(), receipt);
-  memory_bytes_ += ReceiptMemoryBytes(receipt);
+  const auto [whole, is_new] = window.receipts.try_emplace(request.sequence());
+  if (!is_new) memory_bytes_ -= ReceiptMemoryBytes(whole->second);
+  whole->second.MergeFrom(receipt);
+  memory_bytes_ += ReceiptMemoryBytes(whole->second);
   window.floor = std::max(window.floor, request.answered_below());
   while (window.receipts.size() > kMaxUnansweredRequests ||
          window.receipts.begin()->first < window.floor) {

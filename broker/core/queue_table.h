@@ -1,43 +1,61 @@
-// The queues that have ready tasks or workers. Any other queue takes no memory.
+// The queues that have tasks, workers or settings. Any other queue takes no memory.
 #ifndef TENURE_BROKER_CORE_QUEUE_TABLE_H_
 #define TENURE_BROKER_CORE_QUEUE_TABLE_H_
 
-#include <absl/container/btree_set.h>
-#include <absl/container/node_hash_map.h>
+#include <absl/container/btree_map.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "broker/core/ready_queue.h"
-#include "broker/core/types.h"
+#include "broker/core/queue.h"
+#include "broker/core/state.h"
+#include "broker/core/timer_queue.h"
 
 namespace tenure::broker {
 
-// Stays at one address while it has a subscriber.
-struct Queue {
-  ReadyQueue ready;
-  absl::btree_set<SessionId> subscribers;
-  bool woken = false;
-};
-
 class QueueTable {
  public:
-  void AddReady(const std::string& name, const ReadyQueue::Place& place);
-  void RemoveReady(const std::string& name, const ReadyQueue::Place& place);
+  using Queues = absl::btree_map<std::string, std::unique_ptr<Queue>>;
 
-  Queue& Subscribe(const std::string& name, SessionId session);
-  void Unsubscribe(const std::string& name, SessionId session);
+  explicit QueueTable(State& state);
 
-  // Adds the subscribers of each queue that has gained a task since the previous call.
-  void TakeWoken(std::vector<SessionId>& sessions);
+  // A queue stays at one address while it has a user.
+  Queue& Acquire(const std::string& name);
+  void Release(Queue& queue);
+  // Null if there is none.
+  Queue* Find(const std::string& name) const;
+  const Queues& all() const { return queues_; }
+
+  // Changes the fields that `changes` sets, durably.
+  void Update(const std::string& name, const v1::QueueSettings& changes);
+  // How many queues have settings.
+  size_t configured() const { return configured_; }
+
+  // Whether its own settings allow a lease now. If a token is missing, it is stirred when that comes.
+  bool MayLease(Queue& queue);
+
+  // Has the next dispatch look at the queue.
+  void Stir(Queue& queue) {
+    if (!std::exchange(queue.stirred, true)) stirred_.push_back(&queue);
+  }
+  const std::vector<Queue*>& stirred() const { return stirred_; }
+  // Adds the subscribers of the stirred queues that have a task, and leaves none stirred.
+  void TakeStirred(std::vector<SessionId>& sessions);
+
+  bool FireTimer();
+  Uptime NextDue() const { return timers_.NextDue(); }
 
  private:
-  using Queues = absl::node_hash_map<std::string, Queue>;
+  void Configure(Queue& queue, v1::QueueSettings settings, TokenBucket::Start start);
+  void SetTimer(Queue& queue, Uptime time);
 
-  void DropIfUnused(Queues::iterator queue);
-
+  State& state_;
   Queues queues_;
-  std::vector<Queue*> woken_;
+  std::vector<Queue*> stirred_;
+  TimerQueue<Uptime, std::pair<uint64_t, Queue*>> timers_;
+  uint64_t serials_ = 0;
+  size_t configured_ = 0;
 };
 
 }  // namespace tenure::broker

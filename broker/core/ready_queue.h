@@ -1,49 +1,56 @@
-// One queue's ready tasks, in the order in which they should run.
+// Tasks in the order in which they should run: by priority, then taking turns between fairness keys,
+// then in submit order.
 #ifndef TENURE_BROKER_CORE_READY_QUEUE_H_
 #define TENURE_BROKER_CORE_READY_QUEUE_H_
 
+#include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 
-#include <array>
 #include <optional>
 
 #include "broker/core/types.h"
 
 namespace tenure::broker {
 
-// Tasks that only some workers can take lie apart, so that dispatch never searches past them.
-enum class Lane : uint8_t {
-  kOrdinary,
-  // Only for a free slot: one that waited in a worker that died could never be run.
-  kAtMostOnce,
-  // Only for a free slot, on a worker that holds no other suspect.
-  kSuspect,
-};
+// Stands for a fairness key, and 0 for none. Flows take their turns in the order of these numbers.
+enum class Flow : uint32_t {};
 
 class ReadyQueue {
  public:
   struct Place {
-    Lane lane;
     int32_t priority;
+    Flow flow;
     TaskNumber task;
+
+    // Of the fronts of two queues, whether this goes first.
+    bool Precedes(const Place& other) const {
+      return priority != other.priority ? priority > other.priority : task < other.task;
+    }
   };
 
   void Add(const Place& place);
   void Remove(const Place& place);
 
-  // The highest priority, and of those the first submitted.
-  std::optional<Place> Front(bool with_suspects) const;
+  std::optional<Place> Front() const;
+  // Passes the turn on from the front's flow. Call it before removing a front that was served.
+  void Served(const Place& front);
 
-  bool empty() const { return size_ == 0; }
+  bool empty() const { return places_.empty(); }
+  size_t size() const { return places_.size(); }
 
  private:
-  // The priority, negated, and the task.
-  using Rank = std::pair<int64_t, TaskNumber>;
+  struct Order {
+    bool operator()(const Place& a, const Place& b) const {
+      if (a.priority != b.priority) return a.priority > b.priority;
+      return a.flow != b.flow ? a.flow < b.flow : a.task < b.task;
+    }
+  };
 
-  static Rank RankOf(const Place& place) { return {-int64_t{place.priority}, place.task}; }
-
-  std::array<absl::btree_set<Rank>, 3> lanes_;
-  size_t size_ = 0;
+  absl::btree_set<Place, Order> places_;
+  // For each priority that has tasks, the flow that was served last, unless that is 0.
+  absl::btree_map<int32_t, Flow> last_served_;
+  // How many tasks have a fairness key.
+  size_t keyed_ = 0;
 };
 
 }  // namespace tenure::broker

@@ -35,8 +35,7 @@ Verdict JudgeFailure(const stored::Policy& policy, const Task& task, const Attem
 
 }  // namespace
 
-stored::Policy PolicyFor(const v1::NewTask& task) {
-  const v1::TaskOptions& options = task.options();
+void SetRetryRules(const v1::TaskOptions& options, stored::Policy& policy) {
   const v1::RetryPolicy& retry = options.retry();
   const auto limit = [&](uint32_t given, uint32_t otherwise) {
     if (options.at_most_once()) return uint32_t{1};
@@ -47,8 +46,6 @@ stored::Policy PolicyFor(const v1::NewTask& task) {
   const Duration max_wait = retry.has_max_wait()
                                 ? ToDuration(retry.max_wait())
                                 : std::max<Duration>(kDefaultMaxWait, initial_wait);
-  stored::Policy policy;
-  policy.set_queue(task.queue());
   policy.set_timeout(ToDuration(options.timeout()).count());
   policy.set_max_attempts(limit(retry.max_attempts(), kDefaultMaxAttempts));
   policy.set_max_lost_leases(limit(retry.max_lost_leases(), kDefaultMaxLostLeases));
@@ -57,7 +54,6 @@ stored::Policy PolicyFor(const v1::NewTask& task) {
   policy.set_initial_wait(initial_wait.count());
   policy.set_max_wait(max_wait.count());
   policy.set_at_most_once(options.at_most_once());
-  return policy;
 }
 
 Verdict Judge(const stored::Policy& policy, const Task& task, const AttemptEnd& end,

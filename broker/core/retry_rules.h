@@ -35,8 +35,8 @@ struct Verdict {
   Duration wait{};
 };
 
-// Fills in the defaults.
-stored::Policy PolicyFor(const v1::NewTask& task);
+// Sets the policy's timeout and rules for retries, with the defaults filled in.
+void SetRetryRules(const v1::TaskOptions& options, stored::Policy& policy);
 
 // `task` has not ended, and has not counted this attempt yet.
 Verdict Judge(const stored::Policy& policy, const Task& task, const AttemptEnd& end,

@@ -43,7 +43,9 @@ Session& SessionTable::Open(SessionId id, Worker& worker, const v1::Hello& hello
   std::vector<std::string> names(hello.queues().begin(), hello.queues().end());
   SortDistinct(names);
   for (const std::string& name : names) {
-    session.subscriptions.push_back({.name = name, .queue = &queues_.Subscribe(name, id)});
+    Queue& queue = queues_.Acquire(name);
+    queue.subscribers.insert(id);
+    session.subscriptions.push_back({.queue = &queue});
   }
   for (const auto& [token, number] : worker.leases) {
     const Task& task = *state_.tasks.Find(number);
@@ -61,11 +63,27 @@ void SessionTable::Close(Worker& worker, absl::Status status) {
   if (!worker.session) return;
   const SessionId id = *worker.session;
   worker.session.reset();
-  for (const Session::Subscription& subscription : Find(id)->subscriptions) {
-    queues_.Unsubscribe(subscription.name, id);
+  Session& session = *Find(id);
+  SetCredit(session, {});
+  for (const Session::Subscription& subscription : session.subscriptions) {
+    subscription.queue->subscribers.erase(id);
+    queues_.Release(*subscription.queue);
   }
   sessions_.erase(id);
   NoticeFor(id).close = std::move(status);
+}
+
+void SessionTable::SetCredit(Session& session, const v1::Credit& credit) {
+  const auto total = [](const v1::Credit& each) -> uint64_t {
+    return each.slots() == 0 ? 0 : each.slots() + each.prefetch_tasks();
+  };
+  for (const Session::Subscription& subscription : session.subscriptions) {
+    Queue& queue = *subscription.queue;
+    queue.credit += total(credit) - total(session.credit);
+    if (!queue.reservations.empty() || !queue.deferred_gates.empty()) queues_.Stir(queue);
+  }
+  session.credit = credit;
+  Wake(session);
 }
 
 void SessionTable::LeaseEnding(const Lease& lease, const Task& task) {
@@ -80,7 +98,7 @@ void SessionTable::Wake(Session& session) {
 }
 
 std::vector<Session*> SessionTable::TakeWoken() {
-  queues_.TakeWoken(woken_);
+  queues_.TakeStirred(woken_);
   SortDistinct(woken_);
   std::vector<Session*> sessions;
   for (const SessionId id : woken_) {

@@ -18,7 +18,6 @@ namespace tenure::broker {
 
 struct Session {
   struct Subscription {
-    std::string name;
     Queue* queue;
     uint32_t held = 0;
     uint64_t last_served = 0;
@@ -58,6 +57,8 @@ class SessionTable {
   Session& Open(SessionId id, Worker& worker, const v1::Hello& hello);
   // Does nothing if the worker has no session.
   void Close(Worker& worker, absl::Status status);
+
+  void SetCredit(Session& session, const v1::Credit& credit);
 
   // Call before the record that ends the lease.
   void LeaseEnding(const Lease& lease, const Task& task);

@@ -29,8 +29,6 @@ void CountAttempt(const stored::Step& step, const Lease& lease, Task& task,
   entry.set_started_at(ToStored(lease.granted_at));
   entry.set_duration(step.time() - entry.started_at());
   entry.set_outcome(outcome);
-  entry.set_output(step.output());
-  entry.set_output_bytes(step.output_bytes());
 }
 
 void DescribeEnd(const Task& task, stored::HistoryEntry& entry) {
@@ -57,6 +55,11 @@ void State::SetKey(std::string scoped_key, std::optional<TaskId> holder) {
   changes_.keys.push_back({std::move(scoped_key), holder});
 }
 
+void State::SaveSetting(std::string key, const stored::Setting* setting) {
+  auto& row = changes_.settings[std::move(key)];
+  row = setting == nullptr ? std::nullopt : std::optional(setting->SerializeAsString());
+}
+
 void State::ApplyOrDie(const stored::Record& record) {
   // A record that doesn't apply is a fault in the core, and must never reach the store.
   if (const absl::Status status = Apply(record); !status.ok()) {
@@ -70,7 +73,9 @@ absl::Status State::Apply(const stored::Record& record) {
   };
   switch (record.change_case()) {
     case stored::Record::kAdded:
-      tasks.Add(record.added(), touch_task);
+      if (tasks.Add(record.added(), touch_task)) return absl::OkStatus();
+      return Misfit("the tasks from ", record.added().base_task());
+    case stored::Record::kGroupEvent:
       return absl::OkStatus();
     case stored::Record::kLeased:
       return AddLeases(record.leased(), touch_task);
@@ -118,7 +123,7 @@ absl::Status State::ApplyStep(const stored::Step& step) {
   if (step.state() != v1::TASK_STATE_UNSPECIFIED) {
     task->state = step.state();
     task->reason = step.reason();
-    task->changes_at = FromStored(step.time());
+    task->changes_at = FromStored(task->ended() ? step.time() : step.ready_at());
   }
   if (step.outcome() != v1::ATTEMPT_OUTCOME_UNSPECIFIED) {
     if (lease == nullptr) return Misfit("the end of a missing lease on task ", step.task());
@@ -128,15 +133,14 @@ absl::Status State::ApplyStep(const stored::Step& step) {
     }
     leases.Remove(task.number);
     lease = nullptr;
-    if (!task->ended()) {
-      task->state = v1::TASK_STATE_WAITING;
-      task->changes_at = FromStored(step.ready_at());
-    }
   }
 
   const bool retires = task->ended() && lease == nullptr;
+  if (!retires && entry.attempt() == 0) return absl::OkStatus();
+  entry.set_output(step.output());
+  entry.set_output_bytes(step.output_bytes());
   if (retires) DescribeEnd(*task, entry);
-  if (retires || entry.attempt() != 0) tasks.AppendHistory(task.number, worker, one_entry_);
+  tasks.AppendHistory(task, worker, one_entry_);
   if (retires) tasks.Retire(task);
   return absl::OkStatus();
 }
@@ -176,7 +180,7 @@ absl::Status State::Restore(ObjectId object, std::string_view checkpoint) {
     const auto set = NewArenaMessage<stored::TaskSet>();
     if (!set->ParseFromArray(checkpoint.data(), size)) return Misfit("page ", object.second);
     const auto all = [](TaskNumber) { return true; };
-    tasks.Add(*set, all);
+    if (!tasks.Add(*set, all)) return Misfit("page ", object.second);
     for (const stored::Leased& run : set->leases()) TENURE_RETURN_IF_ERROR(AddLeases(run, all));
     return absl::OkStatus();
   }

@@ -1,4 +1,4 @@
-// A namespace's durable state, which only records change. The same code applies a record when it is
+// A namespace's tasks, leases and producers, which only records change. The same code applies a record when it is
 // made and when it is replayed.
 //
 // What a record does to one object depends on no other object, so each can be checkpointed at its
@@ -35,14 +35,18 @@ class State {
 
   // Has `fill` write a record into the open commit, and applies it.
   template <typename Fill>
-  void Record(const Fill& fill) {
+  stored::Record& Record(const Fill& fill) {
     stored::Record& record = *changes_.log->add_records();
     fill(record);
     ApplyOrDie(record);
+    return record;
   }
 
   // Gives an idempotency key to a task or, with no holder, frees it, in the open commit.
   void SetKey(std::string scoped_key, std::optional<TaskId> holder);
+
+  // Stores or deletes a setting in the open commit. `key` is unique among settings of all kinds.
+  void SaveSetting(std::string key, const stored::Setting* setting);
 
   // The open commit.
   Changes& changes() { return changes_; }
@@ -58,12 +62,18 @@ class State {
   size_t MemoryBytes() const;
 
   Now now;
+  Incarnation incarnation{};
   TaskNumber next_task{};
+  GroupNumber last_group{};
   TaskTable tasks;
   LeaseTable leases;
   ProducerTable producers;
   RecentKeys recent_keys;
   UnsavedObjects unsaved;
+
+  // Rows that were loaded whole, until the engine takes them.
+  std::vector<std::pair<GroupNumber, stored::Group>> loaded_groups;  // In rising order.
+  std::vector<stored::Setting> loaded_settings;
 
  private:
   using TaskFilter = absl::FunctionRef<bool(TaskNumber)>;

@@ -21,8 +21,10 @@ class Narrow {
   uint8_t value_;
 };
 
+constexpr bool IsFinal(v1::TaskState state) { return state >= v1::TASK_STATE_SUCCEEDED; }
+
 struct Task {
-  bool ended() const { return state >= v1::TASK_STATE_SUCCEEDED; }
+  bool ended() const { return IsFinal(state); }
 
   // Until the task ends, when its delay or backoff passes. After that, when it ended.
   WallTime changes_at;
@@ -36,14 +38,17 @@ struct Task {
   uint16_t failures = 0;
   uint8_t lost_leases = 0;
   uint8_t slot = 0;
-  // Records make a task WAITING, and only the schedule makes it READY. An ended task stays in
-  // memory while its lease lasts.
+  // An ended task stays in memory while its lease lasts.
   Narrow<v1::TaskState> state = v1::TASK_STATE_WAITING;
   Narrow<v1::EndReason> reason = v1::END_REASON_UNSPECIFIED;
   bool tethered : 1 = false;
   bool has_key : 1 = false;
+  bool has_inputs : 1 = false;
   // Gone, but for the place that it keeps until its page's next checkpoint.
   bool retired : 1 = false;
+  // Not stored: whether it has units of a limit kept for it, and the gate at which it waits, from 1.
+  bool has_reservation : 1 = false;
+  uint8_t gate = 0;
 };
 
 static_assert(sizeof(Task) <= 48, "ten million waiting tasks must fit in 1 GiB");

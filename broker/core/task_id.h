@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "broker/core/types.h"
 
@@ -19,6 +20,11 @@ struct TaskId {
   TaskNumber number{};
 
   friend bool operator==(const TaskId&, const TaskId&) = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const TaskId& id) {
+    return Hash::combine(std::move(hash), id.incarnation, id.number);
+  }
 };
 
 // Base 32 in lower case: eight digits of incarnation, then the number.

@@ -1,19 +1,19 @@
 #include "broker/core/task_table.h"
 
-#include <absl/container/inlined_vector.h>
-
 #include <algorithm>
 
 namespace tenure::broker {
 namespace {
 
 constexpr size_t kTaskMemoryBytes = sizeof(Task) + 40;
-constexpr size_t kPageMemoryBytes = 192;
+constexpr size_t kPageMemoryBytes = 128;
 constexpr size_t kKeyMemoryBytes = 80;
+constexpr size_t kInputMemoryBytes = 96;
 
 Task TaskFromEntry(const stored::Entry& entry, TaskNumber number, PolicyId policy) {
-  const bool ended = entry.state() != v1::TASK_STATE_UNSPECIFIED;
-  return {.changes_at = FromStored(ended ? entry.ended_at() : entry.ready_at()),
+  const v1::TaskState state =
+      entry.state() == v1::TASK_STATE_UNSPECIFIED ? v1::TASK_STATE_READY : entry.state();
+  return {.changes_at = FromStored(IsFinal(state) ? entry.ended_at() : entry.ready_at()),
           .deadline = FromStored(entry.deadline(), kNever),
           .start_by = FromStored(entry.start_by(), kNever),
           .policy = policy,
@@ -23,10 +23,21 @@ Task TaskFromEntry(const stored::Entry& entry, TaskNumber number, PolicyId polic
           .failures = static_cast<uint16_t>(entry.failures()),
           .lost_leases = static_cast<uint8_t>(entry.lost_leases()),
           .slot = static_cast<uint8_t>(SlotOf(number)),
-          .state = ended ? entry.state() : v1::TASK_STATE_WAITING,
+          .state = state,
           .reason = entry.reason(),
           .tethered = entry.tethered(),
-          .has_key = !entry.idempotency_key().empty()};
+          .has_key = !entry.idempotency_key().empty(),
+          .has_inputs = !entry.inputs().empty()};
+}
+
+// The place of the first task with that slot or a later one.
+size_t PlaceOfSlot(const std::vector<Task>& tasks, uint32_t slot) {
+  if (tasks.empty() || tasks.back().slot < slot) return tasks.size();
+  // Most pages have no gaps.
+  const size_t guess = slot - tasks.front().slot;
+  if (guess < tasks.size() && tasks[guess].slot == slot) return guess;
+  const auto before = [slot](const Task& task) { return task.slot < slot; };
+  return std::partition_point(tasks.begin(), tasks.end(), before) - tasks.begin();
 }
 
 }  // namespace
@@ -36,23 +47,26 @@ const TaskTable::Page* TaskTable::FindPage(PageNumber number) const {
   return page == pages_.end() ? nullptr : &page->second;
 }
 
-TaskRef TaskTable::Find(TaskNumber number) {
+TaskRef TaskTable::Locate(TaskNumber number) {
   Page* page = FindPage(PageOf(number));
-  if (page == nullptr || page->tasks.empty()) return {};
-  std::vector<Task>& tasks = page->tasks;
-  const uint32_t slot = SlotOf(number);
-  // Most pages have no gaps.
-  size_t place = slot - tasks.front().slot;
-  if (place >= tasks.size() || tasks[place].slot != slot) {
-    const auto before = [slot](const Task& task) { return task.slot < slot; };
-    place = std::partition_point(tasks.begin(), tasks.end(), before) - tasks.begin();
-    if (place == tasks.size() || tasks[place].slot != slot) return {};
-  }
-  return tasks[place].retired ? TaskRef{} : TaskRef{number, &tasks[place]};
+  if (page == nullptr) return {};
+  const size_t place = PlaceOfSlot(page->tasks, SlotOf(number));
+  if (place == page->tasks.size() || page->tasks[place].slot != SlotOf(number)) return {};
+  return {number, &page->tasks[place]};
+}
+
+TaskRef TaskTable::Find(TaskNumber number) {
+  const TaskRef task = Locate(number);
+  return task && !task->retired ? task : TaskRef{};
 }
 
 TaskRef TaskTable::Find(TaskId id) {
-  const TaskRef task = Find(id.number);
+  const TaskRef task = FindEvenRetired(id);
+  return task && !task->retired ? task : TaskRef{};
+}
+
+TaskRef TaskTable::FindEvenRetired(TaskId id) {
+  const TaskRef task = Locate(id.number);
   return task && IdOf(id.number) == id ? task : TaskRef{};
 }
 
@@ -60,49 +74,97 @@ TaskId TaskTable::IdOf(TaskNumber number) const {
   return {FindPage(PageOf(number))->incarnation, number};
 }
 
-void TaskTable::ForEach(absl::FunctionRef<void(TaskRef)> visit) {
-  std::vector<PageNumber> numbers;
-  numbers.reserve(pages_.size());
-  for (const auto& [number, page] : pages_) numbers.push_back(number);
-  std::sort(numbers.begin(), numbers.end());
-  for (const PageNumber number : numbers) {
-    for (Task& task : FindPage(number)->tasks) {
-      if (!task.retired) visit({TaskAt(number, task.slot), &task});
-    }
+std::span<const TaskId> TaskTable::InputsOf(TaskRef task) const {
+  if (!task->has_inputs) return {};
+  return inputs_.at(task.number);
+}
+
+void TaskTable::ForEachIn(PageNumber page, absl::FunctionRef<void(TaskRef)> visit) {
+  for (Task& task : FindPage(page)->tasks) {
+    if (!task.retired) visit({TaskAt(page, task.slot), &task});
   }
 }
 
-void TaskTable::Add(const stored::TaskSet& set, absl::FunctionRef<bool(TaskNumber)> wanted) {
+bool TaskTable::Add(const stored::TaskSet& set, absl::FunctionRef<bool(TaskNumber)> wanted) {
   absl::InlinedVector<PolicyId, 4> policies;
-  for (const stored::Policy& policy : set.policies()) policies.push_back(policies_.Acquire(policy));
+  for (const std::string& bytes : set.policies()) {
+    const std::optional<PolicyId> policy = policies_.Acquire(bytes);
+    if (!policy) return false;
+    policies.push_back(*policy);
+  }
   for (const stored::Entry& entry : set.entries()) {
     const TaskNumber number{set.base_task() + entry.offset()};
+    if (entry.policy() >= policies.size() ||
+        entry.inputs_size() != entry.input_incarnations_size()) {
+      return false;
+    }
     if (!wanted(number)) continue;
-    Page& page = pages_[PageOf(number)];
-    page.incarnation = Incarnation{set.incarnation()};
-    page.tasks.push_back(TaskFromEntry(entry, number, policies[entry.policy()]));
-    policies_.AddUser(page.tasks.back().policy);
-    ++page.live_tasks;
-    ++size_;
-    if (page.tasks.back().has_key) {
-      keys_[number] = entry.idempotency_key();
-      key_bytes_ += kKeyMemoryBytes + entry.idempotency_key().size();
+    const auto [page, is_new] = pages_.try_emplace(PageOf(number));
+    if (is_new) page_numbers_.insert(PageOf(number));
+    page->second.incarnation = Incarnation{set.incarnation()};
+    const TaskRef task =
+        Insert(page->second, number, TaskFromEntry(entry, number, policies[entry.policy()]));
+    KeepExtras(task, entry);
+    if (set.redriven()) {
+      stored::History history;
+      history.add_entries()->set_redriven(true);
+      AppendHistory(task, {}, history);
     }
   }
   for (const PolicyId policy : policies) policies_.Release(policy);
+  return true;
 }
 
-void TaskTable::AppendHistory(TaskNumber number, std::string_view worker,
-                              stored::History& history) {
-  Page& page = *FindPage(PageOf(number));
-  UnsavedHistory& unsaved = page.history;
+TaskRef TaskTable::Insert(Page& page, TaskNumber number, const Task& task) {
+  policies_.AddUser(task.policy);
+  ++page.live_tasks;
+  ++size_;
+  const auto place =
+      page.tasks.begin() + static_cast<ptrdiff_t>(PlaceOfSlot(page.tasks, task.slot));
+  if (place == page.tasks.end() || place->slot != task.slot) {
+    return {number, &*page.tasks.insert(place, task)};
+  }
+  Free({number, &*place});  // It is redriven soon after it retired.
+  *place = task;
+  return {number, &*place};
+}
+
+void TaskTable::KeepExtras(TaskRef task, const stored::Entry& entry) {
+  if (task->has_key) {
+    keys_[task.number] = entry.idempotency_key();
+    extra_bytes_ += kKeyMemoryBytes + entry.idempotency_key().size();
+  }
+  for (int i = 0; i < entry.inputs_size(); ++i) {
+    inputs_[task.number].push_back(
+        {Incarnation{entry.input_incarnations(i)}, TaskNumber{entry.inputs(i)}});
+    extra_bytes_ += kInputMemoryBytes;
+  }
+}
+
+void TaskTable::Free(TaskRef task) {
+  policies_.Release(task->policy);
+  if (task->has_key) extra_bytes_ -= kKeyMemoryBytes + keys_.extract(task.number).mapped().size();
+  if (task->has_inputs) {
+    extra_bytes_ -= kInputMemoryBytes * inputs_.extract(task.number).mapped().size();
+  }
+}
+
+void TaskTable::AppendHistory(TaskRef task, std::string_view worker, stored::History& history) {
+  Page& page = *FindPage(PageOf(task.number));
+  if (page.history == nullptr) page.history = std::make_unique<UnsavedHistory>();
+  UnsavedHistory& unsaved = *page.history;
   stored::HistoryEntry& entry = *history.mutable_entries(0);
-  entry.set_slot(SlotOf(number));
+  entry.set_slot(task->slot);
   if (!worker.empty() && worker != unsaved.last_worker) {
     unsaved.last_worker = worker;
     entry.set_worker(unsaved.last_worker);
   }
-  if (entry.retained_bytes() > 0) {
+  const stored::Policy& policy = PolicyOf(*task);
+  if (entry.redriven()) ++unsaved.redriven[policy.queue()][v1::TASK_STATE_FAILED];
+  if (IsFinal(entry.state())) {
+    ++unsaved.ended[policy.queue()][entry.state()];
+    entry.set_group(policy.listed_group());
+    if (entry.group() != 0) unsaved.groups.insert(entry.group());
     unsaved.retained_bytes += entry.retained_bytes();
     unsaved.last_end = std::max(unsaved.last_end, FromStored(entry.ended_at()));
   }
@@ -112,16 +174,14 @@ void TaskTable::AppendHistory(TaskNumber number, std::string_view worker,
 
 void TaskTable::Retire(TaskRef task) {
   task->retired = true;
-  policies_.Release(task->policy);
-  if (task->has_key) key_bytes_ -= kKeyMemoryBytes + keys_.extract(task.number).mapped().size();
   --size_;
   const PageNumber page = PageOf(task.number);
   if (--FindPage(page)->live_tasks == 0) emptied_.push_back(page);
 }
 
-std::string_view TaskTable::UnsavedHistoryOf(PageNumber page) const {
+const UnsavedHistory* TaskTable::UnsavedHistoryOf(PageNumber page) const {
   const Page* found = FindPage(page);
-  return found == nullptr ? std::string_view() : found->history.bytes;
+  return found == nullptr ? nullptr : found->history.get();
 }
 
 void TaskTable::Describe(TaskRef task, stored::Entry& entry) const {
@@ -131,6 +191,10 @@ void TaskTable::Describe(TaskRef task, stored::Entry& entry) const {
   entry.set_deadline(ToStored(task->deadline));
   entry.set_start_by(ToStored(task->start_by));
   if (task->has_key) entry.set_idempotency_key(KeyOf(task));
+  for (const TaskId input : InputsOf(task)) {
+    entry.add_inputs(Raw(input.number));
+    entry.add_input_incarnations(Raw(input.incarnation));
+  }
   entry.set_tethered(task->tethered);
   entry.set_attempts(task->attempts);
   entry.set_failures(task->failures);
@@ -139,16 +203,22 @@ void TaskTable::Describe(TaskRef task, stored::Entry& entry) const {
     entry.set_state(task->state);
     entry.set_reason(task->reason);
     entry.set_ended_at(ToStored(task->changes_at));
-  } else {
+  } else if (task->state == v1::TASK_STATE_WAITING) {
+    entry.set_state(task->state);
     entry.set_ready_at(ToStored(task->changes_at));
   }
 }
 
 UnsavedHistory TaskTable::Checkpoint(PageNumber number, stored::TaskSet& set) {
   Page& page = *FindPage(number);
-  UnsavedHistory history = std::exchange(page.history, {});
+  UnsavedHistory history;
+  if (page.history != nullptr) history = std::move(*std::exchange(page.history, nullptr));
+  for (Task& task : page.tasks) {
+    if (task.retired) Free({TaskAt(number, task.slot), &task});
+  }
   if (page.live_tasks == 0) {
     pages_.erase(number);
+    page_numbers_.erase(number);
     return history;
   }
   std::erase_if(page.tasks, [](const Task& task) { return task.retired; });
@@ -159,7 +229,7 @@ UnsavedHistory TaskTable::Checkpoint(PageNumber number, stored::TaskSet& set) {
   absl::flat_hash_map<PolicyId, uint32_t> places;
   for (Task& task : page.tasks) {
     const auto [place, is_new] = places.try_emplace(task.policy, set.policies_size());
-    if (is_new) *set.add_policies() = PolicyOf(task);
+    if (is_new) set.add_policies(policies_.BytesOf(task.policy));
     stored::Entry& entry = *set.add_entries();
     entry.set_policy(place->second);
     Describe({TaskAt(number, task.slot), &task}, entry);
@@ -168,7 +238,7 @@ UnsavedHistory TaskTable::Checkpoint(PageNumber number, stored::TaskSet& set) {
 }
 
 size_t TaskTable::MemoryBytes() const {
-  return size_ * kTaskMemoryBytes + pages_.size() * kPageMemoryBytes + key_bytes_ +
+  return size_ * kTaskMemoryBytes + pages_.size() * kPageMemoryBytes + extra_bytes_ +
          policies_.MemoryBytes();
 }
 

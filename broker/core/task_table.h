@@ -2,10 +2,13 @@
 #ifndef TENURE_BROKER_CORE_TASK_TABLE_H_
 #define TENURE_BROKER_CORE_TASK_TABLE_H_
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 #include <absl/container/node_hash_map.h>
 #include <absl/functional/function_ref.h>
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,37 +22,38 @@ namespace tenure::broker {
 
 class TaskTable {
  public:
-  // Null if the task isn't in memory.
+  // Null if the task has retired, or isn't in memory.
   TaskRef Find(TaskNumber number);
   TaskRef Find(TaskId id);
+  TaskRef FindEvenRetired(TaskId id);
 
-  // These take a task that is in memory.
+  // These take a task that is in memory, retired or not.
   TaskId IdOf(TaskNumber number) const;
   const stored::Policy& PolicyOf(const Task& task) const { return policies_[task.policy]; }
   const std::string& KeyOf(TaskRef task) const { return keys_.at(task.number); }
+  std::span<const TaskId> InputsOf(TaskRef task) const;
 
-  // In rising order.
-  void ForEach(absl::FunctionRef<void(TaskRef)> visit);
+  const absl::btree_set<PageNumber>& pages() const { return page_numbers_; }
+  // Visits those of one of the pages that haven't retired, in rising order.
+  void ForEachIn(PageNumber page, absl::FunctionRef<void(TaskRef)> visit);
 
-  // Adds those tasks of the set that `wanted` accepts. Each must come after the others of its page.
-  void Add(const stored::TaskSet& set, absl::FunctionRef<bool(TaskNumber)> wanted);
+  // Adds those tasks of the set that `wanted` accepts. False if the set is damaged.
+  [[nodiscard]] bool Add(const stored::TaskSet& set, absl::FunctionRef<bool(TaskNumber)> wanted);
 
-  // Adds the one entry of `history` to the past of the task's page, with its slot filled in.
-  void AppendHistory(TaskNumber number, std::string_view worker, stored::History& history);
+  // Adds the one entry of `history` to the past of the task's page, with its place filled in.
+  void AppendHistory(TaskRef task, std::string_view worker, stored::History& history);
 
-  // Takes an ended task out of memory.
+  // Marks an ended task to leave memory at its page's next checkpoint.
   void Retire(TaskRef task);
 
-  // Serialized stored::History. Empty if there is none.
-  std::string_view UnsavedHistoryOf(PageNumber page) const;
+  // Null if there is none.
+  const UnsavedHistory* UnsavedHistoryOf(PageNumber page) const;
 
   // Takes the pages that have lost their last task since the previous call.
   std::vector<PageNumber> TakeEmptiedPages() { return std::exchange(emptied_, {}); }
 
   // Writes the page's tasks to `set`, hands over its history, and frees what is retired.
   UnsavedHistory Checkpoint(PageNumber number, stored::TaskSet& set);
-
-  size_t size() const { return size_; }
 
   // An estimate, which includes each task's place in the schedule.
   size_t MemoryBytes() const;
@@ -59,21 +63,27 @@ class TaskTable {
     Incarnation incarnation{};
     uint32_t live_tasks = 0;
     std::vector<Task> tasks;  // By slot.
-    UnsavedHistory history;
+    std::unique_ptr<UnsavedHistory> history;
   };
 
   const Page* FindPage(PageNumber number) const;
   Page* FindPage(PageNumber number) {
     return const_cast<Page*>(std::as_const(*this).FindPage(number));
   }
+  TaskRef Locate(TaskNumber number);
+  TaskRef Insert(Page& page, TaskNumber number, const Task& task);
+  void KeepExtras(TaskRef task, const stored::Entry& entry);
+  void Free(TaskRef task);
   void Describe(TaskRef task, stored::Entry& entry) const;
 
   absl::node_hash_map<PageNumber, Page> pages_;
+  absl::btree_set<PageNumber> page_numbers_;
   PolicyTable policies_;
   absl::flat_hash_map<TaskNumber, std::string> keys_;
+  absl::flat_hash_map<TaskNumber, absl::InlinedVector<TaskId, 1>> inputs_;
   std::vector<PageNumber> emptied_;
   size_t size_ = 0;
-  size_t key_bytes_ = 0;
+  size_t extra_bytes_ = 0;
 };
 
 }  // namespace tenure::broker

@@ -21,7 +21,7 @@ bool Tethers::FireTimer() {
   if (!number) return false;
   tethers_.erase(*number);
   if (const TaskRef task = state_.tasks.Find(*number)) {
-    lifecycle_.End(task, v1::TASK_STATE_CANCELLED, v1::END_REASON_CALLER_GONE);
+    lifecycle_.End(task, v1::END_REASON_CALLER_GONE);
   }
   return true;
 }

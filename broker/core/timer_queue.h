@@ -13,22 +13,24 @@ namespace tenure::broker {
 template <typename Time, typename Key>
 class TimerQueue {
  public:
-  void Add(Time due, Key key) {
+  void Add(Time due, const Key& key) {
     if (due != Time::max()) timers_.insert(timers_.end(), {due, key});
   }
 
   // `due` must be as it was added.
-  void Remove(Time due, Key key) {
+  void Remove(Time due, const Key& key) {
     if (due != Time::max()) timers_.erase({due, key});
   }
 
   std::optional<Key> PopDue(Time now) {
     if (NextDue() > now) return std::nullopt;
-    const Key key = timers_.begin()->second;
+    Key key = timers_.begin()->second;
     timers_.erase(timers_.begin());
     return key;
   }
 
+  // There must be one.
+  const Key& FirstKey() const { return timers_.begin()->second; }
   Time NextDue() const { return timers_.empty() ? Time::max() : timers_.begin()->first; }
 
  private:

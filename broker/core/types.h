@@ -23,6 +23,8 @@ enum class Incarnation : uint64_t {};
 enum class LeaseToken : uint64_t {};
 // Counts a namespace's commits from 1, without gaps.
 enum class CommitNumber : uint64_t {};
+// Counts a namespace's groups from 1.
+enum class GroupNumber : uint64_t {};
 // One stream of one worker.
 enum class SessionId : uint64_t {};
 

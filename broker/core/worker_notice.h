@@ -5,10 +5,12 @@
 #include <absl/container/btree_map.h>
 #include <absl/status/status.h>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "broker/core/task_id.h"
+#include "broker/core/task_snapshot.h"
 #include "broker/core/types.h"
 #include "tenure/v1/work.pb.h"
 
@@ -21,6 +23,10 @@ struct Grant {
   WallTime deadline;
   uint32_t attempt;
   uint32_t payload_bytes;
+  // As in v1::Lease.
+  bool exclusive;
+  // Null if it has none.
+  std::shared_ptr<const std::vector<TaskSnapshot>> inputs;
 };
 
 struct StopOrder {

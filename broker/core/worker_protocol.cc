@@ -5,41 +5,33 @@
 #include <absl/time/time.h>
 
 #include "proto/limits.h"
-#include "proto/text.h"
-#include "proto/validation.h"
 
 namespace tenure::broker {
 namespace {
 
 AttemptEnd NotStarted() { return {v1::ATTEMPT_OUTCOME_NOT_STARTED}; }
 
-AttemptEnd EndFromReport(v1::Report& report) {
-  if (report.outcome() == v1::ATTEMPT_OUTCOME_SUCCEEDED) {
-    const absl::Status fits = ValidateSize("result", report.result().size(), kMaxResultBytes);
-    if (fits.ok()) return {report.outcome(), std::move(*report.mutable_result())};
-    return {v1::ATTEMPT_OUTCOME_FAILED, std::string(fits.message()), /*never_retry=*/true};
-  }
-  AttemptEnd end{report.outcome(), ErrorText(report.error())};
-  if (report.outcome() == v1::ATTEMPT_OUTCOME_FAILED) {
-    end.never_retry = report.never_retry();
-    if (report.has_retry_after()) end.retry_after = ToDuration(report.retry_after());
-  }
-  return end;
-}
-
 }  // namespace
 
-bool WorkerProtocol::Receive(SessionId id, v1::WorkRequest& request) {
-  Session* session = request.has_hello() ? Greet(id, request.hello()) : sessions_.Find(id);
-  if (session == nullptr) return false;
-  session->worker->heard_at = state_.now.up;
-  if (request.has_credit()) {
-    session->credit = request.credit();
-    sessions_.Wake(*session);
+void WorkerProtocol::Receive(SessionId id, const std::shared_ptr<v1::WorkRequest>& request,
+                             const Prereads& prereads) {
+  Session* session = request->has_hello() ? Greet(id, request->hello()) : sessions_.Find(id);
+  if (session == nullptr) return;
+  Worker& worker = *session->worker;
+  worker.heard_at = state_.now.up;
+  if (request->has_credit()) sessions_.SetCredit(*session, request->credit());
+  if (!request->reports().empty()) TakeReports(*session, request, prereads);
+  for (const v1::ProgressReport& report : request->progress()) {
+    const auto lease = worker.leases.find(LeaseToken{report.lease()});
+    if (lease != worker.leases.end()) completion_.NoteProgress(lease->second, report.progress());
   }
-  if (!request.reports().empty()) TakeReports(*session, request);
-  if (request.goodbye()) Dismiss(*session->worker, NotStarted(), absl::OkStatus());
-  return !request.goodbye();
+  if (request->goodbye()) Dismiss(worker, NotStarted(), absl::OkStatus());
+}
+
+bool WorkerProtocol::Renew(SessionId id) {
+  const Session* session = sessions_.Find(id);
+  if (session != nullptr) session->worker->heard_at = state_.now.up;
+  return session != nullptr;
 }
 
 Session* WorkerProtocol::Greet(SessionId id, const v1::Hello& hello) {
@@ -79,17 +71,19 @@ void WorkerProtocol::Resume(Session& session, const v1::Hello& hello) {
   }
 }
 
-void WorkerProtocol::TakeReports(Session& session, v1::WorkRequest& request) {
+void WorkerProtocol::TakeReports(Session& session, const std::shared_ptr<v1::WorkRequest>& request, const Prereads& prereads) {
+  const TaskNumber next_task = state_.next_task;
   const auto& leases = session.worker->leases;
-  for (v1::Report& report : *request.mutable_reports()) {
+  for (v1::Report& report : *request->mutable_reports()) {
     const LeaseToken token{report.lease()};
     if (const auto lease = leases.find(token); lease != leases.end()) {
-      lifecycle_.EndLease(state_.tasks.Find(lease->second), EndFromReport(report));
+      completion_.Finish(lease->second, report, prereads);
     } else {
       sessions_.NoticeFor(session.id).refused.push_back(token);
     }
   }
-  session.reports += request.reports_size();
+  if (state_.next_task != next_task) state_.changes().messages.push_back(request);
+  session.reports += request->reports_size();
   sessions_.NoticeFor(session.id).confirmed_reports = session.reports;
 }
 

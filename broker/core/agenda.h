@@ -1,33 +1,36 @@
-// Where each task waits: in its queue, and for the next time that matters to it. Derived from the
-// state, and rebuilt at each load.
-#ifndef TENURE_BROKER_CORE_SCHEDULE_H_
-#define TENURE_BROKER_CORE_SCHEDULE_H_
+// Where each task waits: in its queue or at a gate, and for the next time that matters to it.
+#ifndef TENURE_BROKER_CORE_AGENDA_H_
+#define TENURE_BROKER_CORE_AGENDA_H_
 
+#include "broker/core/bindings.h"
+#include "broker/core/limit_table.h"
 #include "broker/core/queue_table.h"
 #include "broker/core/state.h"
 #include "broker/core/timer_queue.h"
 
 namespace tenure::broker {
 
-// A task's place follows from its fields. So withdraw it before a record changes it, and place it
+// A task's place follows from its fields. So withdraw it before anything changes them, and place it
 // again afterwards.
-class Schedule {
+class Agenda {
  public:
-  Schedule(State& state, QueueTable& queues) : state_(state), queues_(queues) {}
+  Agenda(State& state, const Bindings& bindings, QueueTable& queues, LimitTable& limits)
+      : state_(state), bindings_(bindings), queues_(queues), limits_(limits) {}
 
-  // Makes a waiting task ready if its time has come.
   void Place(TaskRef task);
   void Withdraw(TaskRef task);
 
   // A task whose wait is over or whose time has run out. It stays placed.
-  TaskRef PopDue();
+  TaskRef FirstDue() const;
   WallTime NextDue() const { return timers_.NextDue(); }
 
  private:
-  ReadyQueue::Place QueuePlace(TaskRef task) const;
+  void LeaveGate(Gate& gate, Queue& queue, const ReadyQueue::Place& place);
 
   State& state_;
+  const Bindings& bindings_;
   QueueTable& queues_;
+  LimitTable& limits_;
   TimerQueue<WallTime, TaskNumber> timers_;
 };
 
@@ -38,4 +41,4 @@ inline WallTime StartLimit(const Task& task) {
 
 }  // namespace tenure::broker
 
-#endif  // TENURE_BROKER_CORE_SCHEDULE_H_
+#endif  // TENURE_BROKER_CORE_AGENDA_H_
