@@ -33,7 +33,7 @@ class SweepPlanner {
       const WallTime time = FromStored(static_cast<int64_t>(NumberInKey(mark, 0)));
       const PageNumber page{NumberInKey(mark, 2)};
       const bool expired = time <= goal_.ended_by;
-      if (!expired && sweep_.freed_bytes >= goal_.excess_bytes) {
+      if (!expired && IsUnderCap()) {
         sweep_.more = false;
         break;
       }
@@ -44,6 +44,11 @@ class SweepPlanner {
         break;
       }
       if (is_new) TENURE_RETURN_IF_ERROR(SweepPage(page, std::max(time, goal_.ended_by)));
+      // The mark stays, for the tasks that the cap has spared.
+      if (!expired && IsUnderCap()) {
+        sweep_.more = false;
+        break;
+      }
       sweep_.writes.push_back(Write::Delete(Table::kExpiry, mark));
       sweep_.cursor = mark;
     }
@@ -65,6 +70,8 @@ class SweepPlanner {
     return marks;
   }
 
+  bool IsUnderCap() const { return sweep_.freed_bytes >= goal_.excess_bytes; }
+
   bool IsFull() const {
     return sweep_.writes.size() + sweep_.freed_keys.size() >= kMaxWritesPerSweep ||
            rewritten_bytes_ >= kMaxRewrittenBytes;
@@ -77,6 +84,7 @@ class SweepPlanner {
     for (const PageHistory::Entry& entry : history.entries()) {
       const stored::HistoryEntry& end = *entry.stored;
       if (end.retained_bytes() == 0 || FromStored(end.ended_at()) > ended_by) continue;
+      if (FromStored(end.ended_at()) > goal_.ended_by && IsUnderCap()) continue;
       expired.set(end.slot());
       succeeded.set(end.slot(), end.state() == v1::TASK_STATE_SUCCEEDED);
       sweep_.freed_bytes += end.retained_bytes();
