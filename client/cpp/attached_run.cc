@@ -36,8 +36,8 @@ class Caller::AttachedRun {
     if (stop_.stop_requested()) return Withdraw();
     if (!absl::IsUnavailable(status)) return accepted() ? status : Refused(status);
     if (accepted()) return FetchAfterDeadline(status);
-    if (maybe_sent_ && Clock::now() >= deadline_) return DeadlinePassed(OutcomeUnknown(status));
-    return maybe_sent_ ? OutcomeUnknown(status) : Refused(status);
+    status = maybe_sent_ ? OutcomeUnknown(status) : Refused(status);
+    return Clock::now() < deadline_ ? status : DeadlinePassed(status);
   }
 
  private:
