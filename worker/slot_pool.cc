@@ -82,16 +82,17 @@ void SlotPool::Work(Runner& runner) {
     runner.handler_time = now - slot.start();
     report.Clear();
     slot.Conclude(std::move(returned), now, &report);
+    Outbox::Urgency urgency = Outbox::Urgency::kCannotSend;
     if (runner.lost) {
       outbox_.CountRefused();
-      continue;
+    } else {
+      urgency = outbox_.Add(report);
     }
-    const Outbox::Urgency urgency = outbox_.Add(report);
+    // Clearing alone would keep a large result's memory while the slot is idle.
+    if (report.result().size() > kKiB) std::string().swap(*report.mutable_result());
     if (urgency == Outbox::Urgency::kFull ||
         (urgency == Outbox::Urgency::kCanSend && !(more_waiting && solo_))) {
       stream_.Pump();
-      // Clearing keeps a result's memory, which may be large.
-      v1::Report().Swap(&report);
       now = Clock::now();
     }
   }

@@ -76,8 +76,10 @@ class WorkerCore {
       Log(options_.log, "ignoring the handler of queue " + quoted + ", which came after Run");
     } else if (handler == nullptr) {
       misuse_.Update(absl::InvalidArgumentError("the handler of queue " + quoted + " is empty"));
-    } else if (!handlers_.emplace(std::move(queue), std::move(handler)).second) {
+    } else if (handlers_.contains(queue)) {
       misuse_.Update(absl::InvalidArgumentError("queue " + quoted + " has two handlers"));
+    } else {
+      handlers_[std::move(queue)] = std::move(handler);
     }
   }
 
@@ -131,9 +133,10 @@ class WorkerCore {
     stream.Wake();
     if (const size_t running = pool.running(); running > 0) {
       const Duration time = options_.drain_time;
-      Log(options_.log,
-          absl::StrCat("stopping; waiting for ", running, " running task(s)",
-                       time >= kMaxDuration ? "" : " for up to " + DurationText(time)));
+      Log(options_.log, absl::StrCat("stopping; waiting for ", running, " running task(s)",
+                                     time >= kMaxDuration || time == Duration::zero()
+                                         ? ""
+                                         : " for up to " + DurationText(time)));
     }
     std::thread timer([&] {
       SleepUntil(After(Clock::now(), options_.drain_time), hurrying_.get_token());
