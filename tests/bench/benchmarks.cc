@@ -92,6 +92,19 @@ void Latency(const Effort& effort) {
   }
 }
 
+void Results(const Effort& effort) {
+  const uint64_t tasks = effort.many_tasks / 10;
+  std::vector<double> rates;
+  for (int round = 0; round < effort.rounds; ++round) {
+    TenureSystem tenure({}, effort.slots);
+    tenure.worker();
+    const Clock::time_point start = Clock::now();
+    tenure.Map(tasks);
+    rates.push_back(static_cast<double>(tasks) / Seconds(Clock::now() - start));
+  }
+  absl::PrintF("  %.0f results/s\n", Percentile(rates, 0.5));
+}
+
 void Idle(const Effort& effort) {
   TenureSystem tenure({}, effort.slots);
   MeasureCalls(tenure, /*calls=*/100, {});
@@ -158,6 +171,7 @@ constexpr std::array kBenchmarks = {
     Benchmark{"standard", "the standard flow, beside Redis Streams with sync", Standard},
     Benchmark{"latency", "one task at a time, from submit to result", Latency},
     Benchmark{"payloads", "the standard flow with 64 KiB and 1 MiB payloads", LargePayloads},
+    Benchmark{"results", "the standard flow, with every result fetched in order", Results},
     Benchmark{"idle", "processor use with nothing to do", Idle},
     Benchmark{"memory", "the broker's memory as finished tasks pile up", Memory},
     Benchmark{"backlog", "the broker's memory and restart time with many tasks waiting", Backlog},

@@ -30,7 +30,8 @@ int Main(int argc, char** argv) {
   app.add_option("--rounds", effort.rounds, "Rounds of each comparison; default 3")
       ->check(CLI::Range(1, 100));
   AddDurationFlag(app, "--time", &effort.round_time, "How long a round submits; default 5s");
-  app.add_option("--tasks", effort.many_tasks, "For memory and backlog; default 10000000")
+  app.add_option("--tasks", effort.many_tasks,
+                 "For memory and backlog, and a tenth for results; default 10000000")
       ->check(CLI::Range(100, 1'000'000'000));
   app.add_option("--slots", effort.slots, "Of Tenure's worker; default 8");
 

@@ -1,11 +1,13 @@
 #include "tests/bench/tenure_system.h"
 
 #include <cstdlib>
+#include <deque>
 #include <iostream>
 #include <stdexcept>
 #include <thread>
 
 #include "tenure/worker.h"
+#include "tests/bench/measure.h"
 #include "tests/harness/wait.h"
 
 namespace tenure::bench {
@@ -47,6 +49,22 @@ void TenureSystem::CheckSamples() {
 
 std::string TenureSystem::Call(std::string_view payload) {
   return Require(client_.Submit(kQueue, payload, options_).Result());
+}
+
+void TenureSystem::Map(size_t tasks) {
+  constexpr size_t kInFlight = 20'000;
+  Payloads payloads(Use().payload_bytes);
+  std::deque<std::pair<Task, std::string>> in_flight;
+  while (tasks > 0 || !in_flight.empty()) {
+    for (; tasks > 0 && in_flight.size() < kInFlight; --tasks) {
+      const std::string_view payload = payloads.Next();
+      in_flight.emplace_back(client_.Submit(kQueue, payload, options_), ResultOf(payload));
+      in_flight.back().first.Watch();
+    }
+    const auto& [task, expected] = in_flight.front();
+    if (Require(task.Result()) != expected) throw std::runtime_error("a task gave a wrong result");
+    in_flight.pop_front();
+  }
 }
 
 WorkerProcess& TenureSystem::worker() {

@@ -26,6 +26,9 @@ class TenureSystem : public System {
   // Starts at the first call.
   WorkerProcess& worker() override;
 
+  // Submits `tasks`, and watches, fetches and checks the result of every one.
+  void Map(size_t tasks);
+
   harness::Broker& broker() { return broker_; }
 
  private:
