@@ -82,7 +82,8 @@ TEST_F(BrokerTest, RetentionInBytesRemovesTheOldestResults) {
 
   WaitUntil("the oldest is gone",
             [&] { return absl::IsNotFound(client_.Lookup(ids[0]).status()); });
-  EXPECT_EQ(Lookup(ids.back()).result.size(), kMiB);
+  for (size_t i = ids.size() - 12; i < ids.size(); ++i)
+    EXPECT_EQ(Lookup(ids[i]).result.size(), kMiB);
 }
 
 TEST_F(BrokerTest, ShortOfMemoryRefusesOrHoldsSubmitsAndDropsNothing) {
