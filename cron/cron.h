@@ -16,12 +16,10 @@ namespace tenure {
 // An immutable value, cheap to copy and safe to share between threads.
 //
 // When the clocks change:
-//  - Times that are skipped make one tick, at the first valid moment, merged with any tick due
-//  then.
+//  - Skipped times make one tick, at the first valid moment, merged with any tick due then.
 //  - A fixed time that repeats fires at its first occurrence only.
 //  - As in Vixie cron, a line whose minute or hour starts with `*` names no fixed time, and fires
-//  in
-//    both passes.
+//    in both passes.
 //  - A line for all 24 hours fires in both passes and makes up for nothing skipped, since the next
 //    hour takes the lost one's place. So `*/15 * * * *` ticks every 15 real minutes throughout.
 //    `0 */6 * * *` has no such stand-in, and does make up for a skipped time.
