@@ -8,13 +8,17 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tenure/connection.h"
+#include "tenure/group.h"
 #include "tenure/options.h"
+#include "tenure/scope.h"
 
 namespace tenure {
 namespace sdk {
@@ -34,17 +38,30 @@ enum class StopReason {
   kLeaseLost,
   // The drain time is over. A result still counts; an error hands the task back at no charge.
   kShutdown,
+  // The task holds a semaphore or a mailbox, and no broker is in reach. In a quarter of the lease
+  // period these may pass to another task. The return value is treated as for kShutdown.
+  kDisconnected,
 };
 
-// "", "cancelled", "timeout", "deadline", "lease_lost" or "shutdown".
+// "", "cancelled", "timeout", "deadline", "lease_lost", "shutdown" or "disconnected".
 std::string Name(StopReason reason);
 
 // One attempt at one task. It, and what it returns by reference, may be used on any thread until
 // the handler returns.
-class Context {
+//
+// What is submitted through it is a child of the attempt: cancelled if the attempt doesn't succeed,
+// and refused once the lease is gone. Success is reported only once the children are durable, and a
+// failed submit that the handler hasn't seen fails the attempt.
+//
+// A wait for a child, or for a group made here, frees the slot for another task, and returns when a
+// slot is free again. It fails with:
+//   CANCELLED            The handler has been asked to stop.
+//   FAILED_PRECONDITION  The child needs a semaphore or mailbox that a running ancestor holds.
+//   RESOURCE_EXHAUSTED   The worker's slots and waiting handlers have reached 10,000.
+class Context final : public Scope {
  public:
   // For the library's own use: a context comes from a Worker.
-  explicit Context(const sdk::Slot& slot) : slot_(slot) {}
+  explicit Context(sdk::Slot& slot) : slot_(slot) {}
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
@@ -57,6 +74,38 @@ class Context {
   uint64_t lease_token() const;
   Headers headers() const;
   std::optional<std::string_view> header(std::string_view name) const;
+  // The name of the task's group, or empty.
+  const std::string& group() const;
+
+  // How many tasks this one ran after.
+  size_t input_count() const;
+  // The outcome of one of them, in the order of TaskOptions::after. A large one may be fetched from
+  // the broker. NOT_FOUND if it has been purged, and OUT_OF_RANGE if there is no such input.
+  absl::StatusOr<Outcome> InputOutcome(size_t place) const;
+  // The same, in the manner of Task::Result.
+  absl::StatusOr<std::string> InputResult(size_t place) const;
+
+  // The key of the task's mailbox, or empty.
+  const std::string& mailbox() const;
+  // What the mailbox's earlier tasks left. Empty at first, and not changed by set_state.
+  const std::string& state() const;
+
+  // These two take effect in the same commit as the attempt's success, or not at all. If they break
+  // a rule, the task fails for good with the cause.
+  //
+  // At most 1 MiB, and only for a task with a mailbox. Empty deletes the state.
+  void set_state(std::string state);
+  // The task joins this one's group, and is not its child. At most 16 MiB in all. Returns a name
+  // for it, for use in the `after` of later follow-ups.
+  Input FollowUp(std::string_view queue, std::string_view payload, const TaskOptions& options = {});
+
+  // These two are cheap, and never wait for the broker. It hears the latest values, at most ten
+  // times a second, and forgets them when the attempt ends.
+  //
+  // A `total` of 0 means unknown. The message is cut to 1 KiB.
+  void Progress(uint64_t done, uint64_t total, std::string_view message = {});
+  // Appends any bytes to the attempt's log, of which the last 16 KiB can be read.
+  void Log(std::string_view bytes);
 
   // A std::stop_callback on it may run on the thread that sends heartbeats, so it must be quick.
   std::stop_token stop_token() const;
@@ -69,8 +118,10 @@ class Context {
   // Sleeps, and returns true, unless the handler is asked to stop first. Takes kForever.
   bool SleepFor(Duration duration) const;
 
+  const std::shared_ptr<sdk::Origin>& origin() const override;
+
  private:
-  const sdk::Slot& slot_;
+  sdk::Slot& slot_;
 };
 
 // Returns the task's result, of at most 16 MiB, or an error. An error or an exception fails the

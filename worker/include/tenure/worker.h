@@ -24,7 +24,8 @@ class WorkerCore;
 }  // namespace sdk
 
 struct WorkerOptions {
-  // Handlers that run at once, each on its own thread: 1 to 10,000.
+  // Handlers that run at once, each on its own thread: 1 to 10,000. One that is waiting for a child
+  // doesn't count.
   int slots = 1;
   // How long this worker may be silent before its tasks go to others: 100 ms to 1 hour. Too short,
   // and a pause of the process runs tasks twice; too long, and a crash delays them.
@@ -32,13 +33,16 @@ struct WorkerOptions {
   // How long running handlers may go on after a stop, or kForever. Keep it under the time that the
   // supervisor allows before SIGKILL.
   Duration drain_time = std::chrono::seconds(25);
+  // A handler that is still running this long after it was asked to stop is logged and counted as
+  // stuck. Takes kForever.
+  Duration stuck_after = std::chrono::seconds(5);
   // Starts the worker's ID in attempt histories; a random part follows. Up to 180 ASCII letters,
   // digits and `_-.:/`. Empty means the host's name and the process ID.
   std::string name;
   Connection connection;
   // Whether SIGTERM and SIGINT call Stop while Run runs. Run puts their dispositions back.
   bool handle_signals = true;
-  // Hears of outages, lost leases and draining, but not of single tasks.
+  // Hears of outages, lost leases, stuck handlers and draining.
   LogFunction log;
 };
 
@@ -50,8 +54,10 @@ struct WorkerStats {
   uint64_t refused = 0;
   // Tasks returned at no charge: prefetched and not started, or interrupted by a stop.
   uint64_t handed_back = 0;
-  // Handlers running now.
+  // Handlers running now, with those that are waiting for a child.
   uint64_t running = 0;
+  // Of those, how many are stuck. Each keeps its slot, as a thread can't be killed.
+  uint64_t stuck = 0;
   // Whether a broker has answered on the current connection.
   bool connected = false;
 };

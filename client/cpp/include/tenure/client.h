@@ -11,19 +11,19 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string_view>
-#include <vector>
 
 #include "tenure/connection.h"
+#include "tenure/group.h"
 #include "tenure/options.h"
+#include "tenure/scope.h"
 #include "tenure/task.h"
 #include "tenure/task_info.h"
+#include "tenure/watch.h"
 
 namespace tenure {
-namespace sdk {
-class ClientCore;
-}  // namespace sdk
 
 struct ClientOptions {
   Connection connection;
@@ -33,6 +33,12 @@ struct ClientOptions {
   // Until a broker has been reached once, calls give up after this instead, since the address is
   // probably wrong. Raise it if the broker may start after the client.
   Duration connect_timeout = std::chrono::seconds(2);
+  // How long a submit may wait for room, under a cap or in a broker that is short of memory or
+  // disk, before it is refused. The time starts again whenever one of this client's submits gets
+  // in, and later ones wait behind it. 0 means not at all, and unset a little under
+  // `give_up_after`. At most 5 minutes; if it is longer than `give_up_after`, submits keep trying
+  // that long in an outage too.
+  std::optional<Duration> wait_for_room;
   // Hears of failed submits that nobody looked at.
   LogFunction log;
 };
@@ -46,8 +52,8 @@ struct LookupOptions {
 
 // Safe on any thread; share one, as its submits then share messages. It connects on first use, and
 // reconnects by itself. Errors are those listed at Task; bad options make every call fail with
-// INVALID_ARGUMENT.
-class Client {
+// INVALID_ARGUMENT. Submit, SubmitBatch, CreateGroup and Map are in Scope.
+class Client final : public Scope {
  public:
   explicit Client(ClientOptions options = {});
   Client(const Client&) = delete;
@@ -56,19 +62,22 @@ class Client {
   // Flushes, logs any failed submit that nobody saw, and fails the waits that remain.
   ~Client();
 
-  // Returns at once, unless 64 requests or 32 MiB are unanswered. Tasks from one thread are created
-  // in order. A resend never makes a second task, and a bad task harms no other.
-  Task Submit(std::string_view queue, std::string_view payload, const TaskOptions& options = {});
-
-  // Like Submit, but all of the tasks are created or none. At most 100,000 tasks and 32 MiB.
-  std::vector<Task> SubmitBatch(const std::vector<NewTask>& tasks);
-
   // Waits until every earlier submit is durable or has failed. If any has failed since the last
   // Flush, returns the first error, with their number.
   absl::Status Flush();
 
   // The future of a task that was submitted earlier, by any process. Asks the broker nothing yet.
   Task Attach(std::string_view task_id);
+
+  // The handle of a group that was created earlier, by any process. Asks the broker nothing yet.
+  Group AttachGroup(std::string_view name);
+
+  // Returns once the watch has begun, so it sees whatever happens afterwards. From then on it
+  // reconnects by itself, however long that takes, and ends with an error if the client is
+  // destroyed.
+  //   NOT_FOUND     There is no such task or group.
+  //   OUT_OF_RANGE  The cursor is older than the events that the broker keeps.
+  absl::StatusOr<Subscription> Watch(const WatchOptions& options, Observer observer);
 
   // The task's state and history.
   absl::StatusOr<TaskInfo> Lookup(std::string_view task_id, const LookupOptions& options = {});
@@ -87,8 +96,10 @@ class Client {
   // OK if a broker answers that it is serving, and otherwise UNAVAILABLE.
   absl::Status Health();
 
+  const std::shared_ptr<sdk::Origin>& origin() const override { return origin_; }
+
  private:
-  std::unique_ptr<sdk::ClientCore> core_;
+  const std::shared_ptr<sdk::Origin> origin_;
 };
 
 }  // namespace tenure

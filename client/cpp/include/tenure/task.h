@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <utility>
 
@@ -14,6 +15,7 @@
 
 namespace tenure {
 namespace sdk {
+class Parent;
 class Receipt;
 }  // namespace sdk
 
@@ -26,7 +28,10 @@ class Receipt;
 //   UNAVAILABLE          No broker is in reach. With "refused: ...", the task was not created.
 //   UNKNOWN              "outcome unknown: ...": the submit was sent but never answered.
 //   NOT_FOUND            The task never was, or is past retention.
-//   FAILED_PRECONDITION  The client has been destroyed.
+//   FAILED_PRECONDITION  "refused: ...": a limit doesn't exist, or a group isn't open. Or the
+//   client
+//                        has been destroyed, or see Context.
+//   CANCELLED            The wait was stopped.
 class Task {
  public:
   using DoneFunction = std::function<void(const absl::StatusOr<Outcome>&)>;
@@ -43,7 +48,7 @@ class Task {
 
   // Waits for the task to end, for at most `limit`. If no end was heard of by then, the outcome's
   // `ended()` is false, and the task is unaffected. To ask without waiting, use Client::Lookup.
-  absl::StatusOr<Outcome> Wait(Duration limit = kForever) const;
+  absl::StatusOr<Outcome> Wait(Duration limit = kForever, const std::stop_token& stop = {}) const;
 
   // Starts to fetch the outcome, and returns at once. Call it on many tasks before waiting for the
   // first, and they share a few messages in place of a round trip each.
@@ -57,13 +62,17 @@ class Task {
   // Waits like Id, then does Client::Cancel.
   absl::StatusOr<TaskInfo> Cancel() const;
 
-  // For the library's own use: tasks come from a Client.
-  Task(std::shared_ptr<sdk::Receipt> receipt, uint32_t index)
-      : receipt_(std::move(receipt)), index_(index) {}
+  // For the library's own use: tasks come from a Scope.
+  Task(std::shared_ptr<sdk::Receipt> receipt, uint32_t index, std::shared_ptr<sdk::Parent> parent)
+      : receipt_(std::move(receipt)), index_(index), parent_(std::move(parent)) {}
 
  private:
+  friend class Input;
+
   std::shared_ptr<sdk::Receipt> receipt_;
   uint32_t index_;
+  // Set if this is a child.
+  std::shared_ptr<sdk::Parent> parent_;
 };
 
 }  // namespace tenure

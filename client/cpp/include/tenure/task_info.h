@@ -31,6 +31,9 @@ enum class EndReason {
   kNotStartedInTime,
   kCancelRequested,
   kCallerGone,
+  kDependencyFailed,
+  kGroupCancelled,
+  kParentEnded,
 };
 
 enum class AttemptOutcome {
@@ -56,7 +59,8 @@ struct Outcome {
   EndReason reason = EndReason::kNone;
   // Set when succeeded.
   std::string result;
-  // When the task failed through its last attempt, that attempt's error.
+  // When the task failed through its last attempt, that attempt's error. When it failed through an
+  // input, which one and how.
   std::string error;
 
   bool ended() const { return state >= TaskState::kSucceeded; }
@@ -77,6 +81,18 @@ struct Attempt {
   std::string error;
 };
 
+// The latest word from a running attempt.
+struct Progress {
+  uint64_t done = 0;
+  // 0 if unknown.
+  uint64_t total = 0;
+  std::string message;
+  // The last 16 KiB of the attempt's log.
+  std::string log_tail;
+  // The size of the whole log, so that a reader can tell what is new.
+  uint64_t log_bytes = 0;
+};
+
 // All that the broker knows of a task.
 struct TaskInfo : Outcome {
   std::string id;
@@ -87,10 +103,12 @@ struct TaskInfo : Outcome {
   // Set while waiting: when the task becomes ready.
   std::optional<Time> ready_time;
   std::optional<Time> end_time;
-  // As submitted, with the headers and the idempotency key.
+  // As submitted, with the queue's defaults. Each of `after` is an ID.
   TaskOptions options;
   // Only on request.
   std::string payload;
+  // What the running attempt last said, if anything.
+  std::optional<Progress> progress;
 };
 
 }  // namespace tenure
