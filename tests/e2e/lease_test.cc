@@ -163,6 +163,8 @@ TEST_F(LeaseTest, OutcomeOrExpiryWinsButNeverBoth) {
     for (const std::string& id : finished.get()) accepted.insert(id);
   }
 
+  RecordProperty("outcomes_that_won", static_cast<int>(accepted.size()));
+
   std::vector<Outcome> heard;
   heard.reserve(tasks.size());
   for (const Task& task : tasks) task.Watch();
