@@ -1,14 +1,18 @@
 #include "tenure/context.h"
 
 #include <absl/strings/cord.h>
+#include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "client/cpp/clock.h"
 #include "client/cpp/messages.h"
 #include "client/cpp/mutex.h"
 #include "proto/limits.h"
+#include "proto/status_macros.h"
 #include "proto/time.h"
+#include "worker/progress_board.h"
 #include "worker/retry_advice.h"
 #include "worker/slot.h"
 
@@ -58,6 +62,8 @@ std::string Name(StopReason reason) {
       return "lease_lost";
     case StopReason::kShutdown:
       return "shutdown";
+    case StopReason::kDisconnected:
+      return "disconnected";
   }
   return "unknown";
 }
@@ -80,6 +86,47 @@ std::optional<std::string_view> Context::header(std::string_view name) const {
   }
   return std::nullopt;
 }
+
+const std::string& Context::group() const { return slot_.lease().group(); }
+
+size_t Context::input_count() const { return slot_.lease().inputs_size(); }
+
+absl::StatusOr<Outcome> Context::InputOutcome(size_t place) const {
+  if (place >= input_count()) {
+    return absl::OutOfRangeError(
+        absl::StrCat("no input at place ", place, ": the task has ", input_count()));
+  }
+  v1::Outcome input = slot_.lease().inputs(static_cast<int>(place));
+  if (input.state() == v1::TASK_STATE_UNSPECIFIED) return sdk::NoSuchTask(input.task_id());
+  if (!input.omitted()) return sdk::DecodeOutcome(input);
+  TENURE_ASSIGN_OR_RETURN(TaskInfo task, slot_.facilities().client.Lookup(input.task_id()));
+  return static_cast<Outcome&&>(task);
+}
+
+absl::StatusOr<std::string> Context::InputResult(size_t place) const {
+  TENURE_ASSIGN_OR_RETURN(Outcome outcome, InputOutcome(place));
+  TENURE_RETURN_IF_ERROR(outcome.ToStatus());
+  return std::move(outcome.result);
+}
+
+const std::string& Context::mailbox() const { return slot_.lease().mailbox(); }
+
+const std::string& Context::state() const { return slot_.lease().mailbox_state(); }
+
+void Context::set_state(std::string state) { slot_.offspring().SetState(std::move(state)); }
+
+Input Context::FollowUp(std::string_view queue, std::string_view payload,
+                        const TaskOptions& options) {
+  return slot_.offspring().FollowUp(queue, payload, options);
+}
+
+const std::shared_ptr<sdk::Origin>& Context::origin() const { return slot_.offspring().origin(); }
+
+void Context::Progress(uint64_t done, uint64_t total, std::string_view message) {
+  slot_.progress().Set(slot_.token(), done, total, message);
+}
+
+void Context::Log(std::string_view bytes) { slot_.progress().AppendLog(slot_.token(), bytes); }
 
 std::stop_token Context::stop_token() const { return slot_.stop_token(); }
 

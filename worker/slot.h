@@ -13,10 +13,23 @@
 #include <string>
 
 #include "client/cpp/clock.h"
+#include "client/cpp/mutex.h"
+#include "tenure/client.h"
 #include "tenure/context.h"
 #include "tenure/v1/work.pb.h"
+#include "worker/offspring.h"
 
 namespace tenure::sdk {
+
+class ProgressBoard;
+class SlotPool;
+
+// What a worker's handlers share.
+struct Facilities {
+  Client& client;
+  ProgressBoard& progress;
+  SlotPool& pool;
+};
 
 // A lease that the worker has received.
 struct HeldLease {
@@ -31,10 +44,14 @@ struct HeldLease {
 // accessors for any while the attempt lasts.
 class Slot {
  public:
+  // `number` is its place in the pool.
+  Slot(const Facilities& facilities, size_t number) : facilities_(facilities), number_(number) {}
+
   void Begin(HeldLease held, Instant now);
 
-  // Calls the handler, and turns an exception into an error.
-  absl::StatusOr<std::string> Run(const Handler& handler) const;
+  // Calls the handler, and turns an exception into an error. After a result, waits until its
+  // children are durable.
+  absl::StatusOr<std::string> Run(const Handler& handler);
 
   // Judges the attempt, and lets go of the lease's message. `report` must be clear.
   void Conclude(absl::StatusOr<std::string> returned, Instant now, v1::Report* report);
@@ -43,7 +60,16 @@ class Slot {
   // trigger, which the caller does with no lock held, as it runs the handler's callbacks.
   std::optional<std::stop_source> Signal(StopReason reason);
 
+  // For the handler.
   const v1::Lease& lease() const { return *lease_; }
+  Offspring& offspring();
+  ProgressBoard& progress();
+
+  const Facilities& facilities() const { return facilities_; }
+  size_t number() const { return number_; }
+  // These last until the next Begin.
+  const std::string& task_id() const { return task_id_; }
+  bool exclusive() const { return exclusive_; }
   uint64_t token() const { return token_; }
   Instant start() const { return start_; }
   // The task's deadline passed while the lease waited.
@@ -54,17 +80,30 @@ class Slot {
     return timeout_at_ < deadline_ ? StopReason::kTimeout : StopReason::kDeadline;
   }
   StopReason stop_reason() const { return stop_reason_.load(std::memory_order_acquire); }
+  // When the first reason was given, if one has been.
+  Instant signalled_at() const { return signalled_at_; }
   std::stop_token stop_token() const { return stop_source_.get_token(); }
 
  private:
+  absl::Status ReportSuccess(std::string result, v1::Report* report);
+
+  const Facilities& facilities_;
+  const size_t number_;
   std::shared_ptr<const v1::Lease> lease_;
+  std::string task_id_;
+  bool exclusive_ = false;
   uint64_t token_ = 0;
   Instant start_;
   Instant timeout_at_;
   Instant deadline_;
+  Instant signalled_at_;
   std::atomic<StopReason> stop_reason_ = StopReason::kNone;
   // Serves one attempt after another until it is triggered, which spares an allocation each.
   std::stop_source stop_source_;
+  std::atomic<bool> has_progress_ = false;
+  // Needed only while the handler runs, as it may have threads of its own.
+  Mutex offspring_mutex_;
+  std::unique_ptr<Offspring> offspring_;
 };
 
 }  // namespace tenure::sdk

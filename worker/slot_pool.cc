@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "proto/limits.h"
+#include "proto/status_macros.h"
 
 namespace tenure::sdk {
 namespace {
@@ -15,52 +16,45 @@ constexpr Duration kHandBackAfter = std::chrono::milliseconds(100);
 constexpr Duration kSoloCheckInterval = std::chrono::milliseconds(1);
 constexpr size_t kPrefetchBytes = 32 * kMiB;
 
-StopReason DecodeStopReason(v1::StopReason reason) {
-  switch (reason) {
-    case v1::STOP_REASON_TIMEOUT:
-      return StopReason::kTimeout;
-    case v1::STOP_REASON_DEADLINE:
-      return StopReason::kDeadline;
-    case v1::STOP_REASON_LEASE_LOST:
-      return StopReason::kLeaseLost;
-    default:
-      return StopReason::kCancelled;
-  }
-}
-
 }  // namespace
 
-class SlotPool::Signals {
- public:
-  ~Signals() {
-    for (std::stop_source& source : sources_) source.request_stop();
-  }
-
-  void Add(Slot& slot, StopReason reason) {
-    if (auto source = slot.Signal(reason)) sources_.push_back(*std::move(source));
-  }
-
- private:
-  std::vector<std::stop_source> sources_;
-};
-
-SlotPool::SlotPool(int slots, const Handlers& handlers, Outbox& outbox, Stream& stream)
-    : handlers_(handlers), outbox_(outbox), stream_(stream), runners_(slots), pace_(slots) {}
+SlotPool::SlotPool(const WorkerOptions& options, const Handlers& handlers, Outbox& outbox,
+                   ProgressBoard& progress, Stream& stream)
+    : options_(options),
+      slots_(options.slots),
+      handlers_(handlers),
+      outbox_(outbox),
+      stream_(stream),
+      // A broker has been reached before any handler runs, so the address isn't in doubt.
+      client_({.connection = options.connection, .connect_timeout = kForever, .log = options.log}),
+      facilities_{client_, progress, *this},
+      pace_(options.slots) {}
 
 absl::Status SlotPool::Start() {
+  const MutexLock lock(mutex_);
+  while (runners_.size() < slots_) TENURE_RETURN_IF_ERROR(AddRunner());
+  return absl::OkStatus();
+}
+
+absl::Status SlotPool::AddRunner() {
+  Runner& runner = runners_.emplace_back(facilities_, runners_.size());
   try {
-    for (Runner& runner : runners_) runner.thread = std::thread([this, &runner] { Work(runner); });
+    runner.thread = std::thread([this, &runner] { Work(runner); });
   } catch (const std::system_error& error) {
-    return absl::ResourceExhaustedError(absl::StrCat("can't start a thread for each of ",
-                                                     runners_.size(), " slots: ", error.what()));
+    runners_.pop_back();
+    return absl::ResourceExhaustedError(
+        absl::StrCat("can't start a thread for handler ", runners_.size() + 1, ": ", error.what()));
   }
   return absl::OkStatus();
 }
 
 void SlotPool::Join() {
-  for (Runner& runner : runners_) {
-    if (runner.thread.joinable()) runner.thread.join();
+  std::vector<std::thread> threads;
+  {
+    const MutexLock lock(mutex_);
+    for (Runner& runner : runners_) threads.push_back(std::move(runner.thread));
   }
+  for (std::thread& thread : threads) thread.join();
 }
 
 void SlotPool::Work(Runner& runner) {
@@ -69,7 +63,7 @@ void SlotPool::Work(Runner& runner) {
   Instant now = Clock::now();
   bool more_waiting = false;
   while (Take(runner, now, &more_waiting)) {
-    if (slot.too_late()) {
+    if (runner.too_late) {
       outbox_.AddNotStarted(slot.token());
       stream_.Pump();
       continue;
@@ -89,7 +83,7 @@ void SlotPool::Work(Runner& runner) {
       urgency = outbox_.Add(report);
     }
     // Clearing alone would keep a large result's memory while the slot is idle.
-    if (report.result().size() > kKiB) std::string().swap(*report.mutable_result());
+    if (static_cast<size_t>(report.GetCachedSize()) > kKiB || runner.lost) report = v1::Report();
     if (urgency == Outbox::Urgency::kFull ||
         (urgency == Outbox::Urgency::kCanSend && !(more_waiting && solo_))) {
       stream_.Pump();
@@ -113,9 +107,10 @@ bool SlotPool::Take(Runner& runner, Instant now, bool* more_waiting) {
     }
     runner.slot.Begin(std::move(waiting_.front()), now);
     waiting_.pop_front();
-    runner.busy = true;
+    runner.too_late =
+        runner.slot.too_late() || (runner.slot.exclusive() && Clock::now() >= exclusive_until_);
+    SetState(runner, Runner::State::kActive);
     leader_ = &runner;
-    ++running_;
     expires_first = runner.slot.expiry() < next_expiry_;
     if (expires_first) next_expiry_ = runner.slot.expiry();
     *more_waiting = !waiting_.empty();
@@ -127,17 +122,32 @@ bool SlotPool::Take(Runner& runner, Instant now, bool* more_waiting) {
 }
 
 void SlotPool::Release(Runner& runner) {
-  if (!std::exchange(runner.busy, false)) return;
-  --running_;
-  if (leader_ == &runner) leader_ = nullptr;
-  pace_.Record(runner.handler_time);
+  if (!runner.busy()) return;
+  SetState(runner, Runner::State::kIdle);
+  runner.waits = 0;
+  pace_.Record(runner.handler_time - std::exchange(runner.parked_time, {}));
+  if (std::exchange(runner.stuck, false)) --stuck_;
   if (runner.lost) {
     runner.lost = false;
     --running_lost_;
   }
 }
 
-bool SlotPool::NeedsRunner() const { return !waiting_.empty() && (leader_ == nullptr || !solo_); }
+void SlotPool::SetState(Runner& runner, Runner::State state) {
+  using State = Runner::State;
+  const State old = std::exchange(runner.state, state);
+  active_ += (state == State::kActive) - (old == State::kActive);
+  parked_ += (state == State::kParked) - (old == State::kParked);
+  if (resuming_ > 0) slot_freed_.notify_all();
+  resuming_ += (state == State::kResuming) - (old == State::kResuming);
+  if (state != State::kActive && leader_ == &runner) leader_ = nullptr;
+}
+
+size_t SlotPool::FreeSlots() const { return slots_ - std::min(slots_, active_ + resuming_); }
+
+bool SlotPool::NeedsRunner() const {
+  return !waiting_.empty() && (leader_ == nullptr || !solo_) && FreeSlots() > 0;
+}
 
 SlotPool::Runner* SlotPool::CallRunner() {
   if (calling_ || idle_.empty() || !NeedsRunner()) return nullptr;
@@ -153,47 +163,25 @@ void SlotPool::Add(const std::shared_ptr<const v1::WorkResponse>& response, Inst
   if (closed_) HandBackAllBut(0);
 }
 
-size_t SlotPool::Stop(const google::protobuf::RepeatedPtrField<v1::Stop>& stops) {
-  absl::flat_hash_map<uint64_t, StopReason> reasons;
-  for (const v1::Stop& stop : stops) {
-    StopReason& reason = reasons[stop.lease()];
-    if (reason != StopReason::kLeaseLost) reason = DecodeStopReason(stop.reason());
-  }
-  size_t lost = 0;
-  Signals signals;
-  const MutexLock lock(mutex_);
-  for (Runner& runner : runners_) {
-    const auto stop = runner.busy ? reasons.find(runner.slot.token()) : reasons.end();
-    if (stop == reasons.end()) continue;
-    if (stop->second == StopReason::kLeaseLost && !runner.lost.exchange(true)) ++lost;
-    signals.Add(runner.slot, stop->second);
-  }
-  running_lost_ += lost;
-  std::erase_if(waiting_, [&](const HeldLease& held) {
-    const auto stop = reasons.find(held.lease->token());
-    if (stop == reasons.end()) return false;
-    if (stop->second != StopReason::kLeaseLost) outbox_.AddNotStarted(stop->first);
-    return true;
-  });
-  return lost;
-}
-
 Instant SlotPool::Tick(Instant now) {
-  Signals signals;
+  Signals signals(options_.log);
   Runner* called = nullptr;
   Instant next = kNever;
   {
     const MutexLock lock(mutex_);
     if (now >= next_expiry_) SignalExpired(now, signals);
+    if (now >= exclusive_until_) StopExclusive(signals);
+    if (now >= next_stuck_) NoteStuck(now, signals);
     if (leader_ != nullptr && now - leader_->slot.start() >= kSoloCheckInterval) pace_.NoteStall();
-    const size_t free_slots = runners_.size() - running_;
+    const size_t free_slots = FreeSlots();
     if (waiting_.size() > free_slots && now - waiting_.front().received >= kHandBackAfter) {
       HandBackAllBut(free_slots);
       pace_.NoteHandBack();
     }
     solo_ = pace_.quick() && waiting_.size() > 1;
     called = CallRunner();
-    next = next_expiry_;
+    next =
+        std::min({next_expiry_, next_stuck_, now < exclusive_until_ ? exclusive_until_ : kNever});
     if (!waiting_.empty()) {
       const Instant stale_at = solo_ ? now : waiting_.front().received + kHandBackAfter;
       next = std::min(next, std::max(stale_at, now + kSoloCheckInterval));
@@ -203,18 +191,6 @@ Instant SlotPool::Tick(Instant now) {
   }
   if (called != nullptr) called->wake.notify_one();
   return next;
-}
-
-void SlotPool::SignalExpired(Instant now, Signals& signals) {
-  next_expiry_ = kNever;
-  for (Runner& runner : runners_) {
-    if (!runner.busy) continue;
-    if (runner.slot.expiry() <= now) {
-      signals.Add(runner.slot, runner.slot.expiry_reason());
-    } else {
-      next_expiry_ = std::min(next_expiry_, runner.slot.expiry());
-    }
-  }
 }
 
 void SlotPool::HandBackAllBut(size_t kept) {
@@ -229,19 +205,11 @@ void SlotPool::Close() {
   for (Runner* runner : std::exchange(idle_, {})) runner->wake.notify_one();
 }
 
-void SlotPool::Interrupt() {
-  Signals signals;
-  const MutexLock lock(mutex_);
-  for (Runner& runner : runners_) {
-    if (runner.busy) signals.Add(runner.slot, StopReason::kShutdown);
-  }
-}
-
 v1::Credit SlotPool::credit() const {
   v1::Credit credit;
   const MutexLock lock(mutex_);
-  if (closed_ || running_lost_ == runners_.size()) return credit;
-  credit.set_slots(runners_.size() - running_lost_);
+  if (closed_ || running_lost_ >= slots_ + parked_) return credit;
+  credit.set_slots(slots_ + parked_ - running_lost_);
   credit.set_prefetch_tasks(pace_.prefetch());
   credit.set_prefetch_bytes(kPrefetchBytes);
   return credit;
@@ -251,13 +219,18 @@ void SlotPool::AppendTokens(std::vector<uint64_t>* tokens) const {
   const MutexLock lock(mutex_);
   for (const HeldLease& held : waiting_) tokens->push_back(held.lease->token());
   for (const Runner& runner : runners_) {
-    if (runner.busy && !runner.lost) tokens->push_back(runner.slot.token());
+    if (runner.busy() && !runner.lost) tokens->push_back(runner.slot.token());
   }
 }
 
 size_t SlotPool::running() const {
   const MutexLock lock(mutex_);
-  return running_;
+  return active_ + parked_ + resuming_;
+}
+
+size_t SlotPool::stuck() const {
+  const MutexLock lock(mutex_);
+  return stuck_;
 }
 
 }  // namespace tenure::sdk

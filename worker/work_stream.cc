@@ -30,7 +30,8 @@ WorkStream::WorkStream(Brokers& brokers, const WorkerOptions& options, v1::Hello
       stream_(brokers, *this,
               {"/tenure.v1.BrokerService/Work", &v1::WorkResponse::default_instance(),
                std::min(Redial::kLongestWait, options.lease_period / kHeartbeatsPerPeriod)}),
-      pool_(options.slots, handlers, outbox_, stream_) {}
+      progress_(stream_),
+      pool_(options, handlers, outbox_, progress_, stream_) {}
 
 void WorkStream::Leave() {
   leaving_ = true;
@@ -48,18 +49,24 @@ Protocol::Plan WorkStream::Tick(Instant now) {
     plan.hang_up = absl::StrCat("nothing has arrived for ", DurationText(options_.lease_period));
     return plan;
   }
+  const MutexLock lock(mutex_);
   if (now >= heartbeat_at_) {
     heartbeat_at_ = now + options_.lease_period / kHeartbeatsPerPeriod;
-    const MutexLock lock(mutex_);
     head_.set_heartbeat(++heartbeats_);
+    unechoed_.push_back(now);
   }
+  // News that is still unsent is followed by a write, and so by another Tick.
+  if (head_.progress().empty())
+    plan.wake_at = std::min(plan.wake_at, progress_.Collect(now, &head_));
   plan.wake_at = std::min({plan.wake_at, heartbeat_at_, silent_at});
   return plan;
 }
 
 void WorkStream::OnOpen() {
   open_ = true;
-  heard_at_ = heartbeat_at_ = Clock::now();
+  opened_at_ = heard_at_ = heartbeat_at_ = Clock::now();
+  unechoed_.clear();
+  progress_.Rewind();
   hello_.set_connection(hello_.connection() + 1);
   outbox_.Rewind();
   // The last call is over, so no lease can arrive that this list would miss.
@@ -69,6 +76,7 @@ void WorkStream::OnOpen() {
   std::sort(held.begin(), held.end());
 
   const MutexLock lock(mutex_);
+  head_.Clear();
   *head_.mutable_hello() = hello_;
   head_.mutable_hello()->mutable_held_leases()->Add(held.begin(),
                                                     std::unique(held.begin(), held.end()));
@@ -102,6 +110,7 @@ void WorkStream::OnResponse(std::shared_ptr<google::protobuf::MessageLite> messa
     Log(options_.log, "connected to the broker at " + brokers_.address(brokers_.current()));
   }
   outbox_.Confirm(*response);
+  NoteRenewal(*response);
   // The goodbye hands back whatever has not been reported.
   if (leaving_) return;
   if (!response->leases().empty()) pool_.Add(response, heard_at_);
@@ -123,6 +132,16 @@ void WorkStream::OnClose(const absl::Status& status) {
     Log(options_.log, absl::StrCat(status.ok() ? "the broker ended the stream" : status.message(),
                                    "; will keep trying"));
   }
+}
+
+void WorkStream::NoteRenewal(const v1::WorkResponse& response) {
+  // Any response shows that the hello has arrived, which renews the leases too.
+  Instant sent_at = opened_at_;
+  while (!unechoed_.empty() && heartbeats_ - unechoed_.size() < response.heartbeat()) {
+    sent_at = unechoed_.front();
+    unechoed_.pop_front();
+  }
+  pool_.NoteRenewed(sent_at);
 }
 
 void WorkStream::End(absl::Status status) {

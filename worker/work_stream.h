@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -15,6 +16,7 @@
 #include "tenure/v1/work.pb.h"
 #include "tenure/worker.h"
 #include "worker/outbox.h"
+#include "worker/progress_board.h"
 #include "worker/slot_pool.h"
 
 namespace tenure::sdk {
@@ -48,6 +50,7 @@ class WorkStream : private Protocol {
   void OnResponse(std::shared_ptr<google::protobuf::MessageLite> message) override;
   void OnClose(const absl::Status& status) override;
 
+  void NoteRenewal(const v1::WorkResponse& response);
   void End(absl::Status status);
 
   const Brokers& brokers_;
@@ -57,7 +60,7 @@ class WorkStream : private Protocol {
   std::atomic<bool> leaving_ = false;
 
   Mutex mutex_;
-  // The hello and the heartbeat that are due.
+  // The hello, heartbeat and progress that are due.
   v1::WorkRequest head_ ABSL_GUARDED_BY(mutex_);
   v1::Credit credit_sent_ ABSL_GUARDED_BY(mutex_);
   bool goodbye_sent_ ABSL_GUARDED_BY(mutex_) = false;
@@ -68,11 +71,16 @@ class WorkStream : private Protocol {
   bool ended_ = false;
   bool outage_logged_ = false;
   uint64_t heartbeats_ = 0;
+  // When the latest heartbeats of this call fell due, up to number `heartbeats_`. None was sent
+  // earlier.
+  std::deque<Instant> unechoed_;
+  Instant opened_at_;
   Instant heartbeat_at_;
   Instant heard_at_;
 
   Outbox outbox_;
   Stream stream_;
+  ProgressBoard progress_;
   SlotPool pool_;
 };
 

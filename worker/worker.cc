@@ -48,6 +48,9 @@ absl::StatusOr<v1::Hello> MakeHello(const WorkerOptions& options, const Brokers&
   if (options.drain_time < Duration::zero()) {
     return absl::InvalidArgumentError("drain time is negative");
   }
+  if (options.stuck_after < Duration::zero()) {
+    return absl::InvalidArgumentError("stuck_after is negative");
+  }
   const std::string name = options.name.empty() ? DefaultWorkerName() : options.name;
   TENURE_RETURN_IF_ERROR(ValidateSize("worker name", name.size(), kMaxWorkerNameBytes));
   TENURE_RETURN_IF_ERROR(ValidateName("worker name", name));
@@ -106,6 +109,7 @@ class WorkerCore {
     if (stream_ == nullptr) return {};
     WorkerStats stats = stream_->outbox().stats();
     stats.running = stream_->pool().running();
+    stats.stuck = stream_->pool().stuck();
     stats.connected = stream_->connected();
     return stats;
   }

@@ -1,7 +1,8 @@
 tenure_library(tenure_client
-  SOURCES attached_run.cc awaiter.cc caller.cc client.cc failure_ledger.cc messages.cc receipt.cc
-          submitter.cc transport/brokers.cc transport/call.cc transport/exchange.cc
-          transport/stream.cc
+  SOURCES admin.cc admin_messages.cc attached_run.cc awaiter.cc caller.cc client.cc
+          failure_ledger.cc group.cc link.cc messages.cc receipt.cc scope.cc submit_trail.cc
+          submitter.cc task.cc transport/brokers.cc transport/call.cc transport/exchange.cc
+          transport/stream.cc watcher.cc
   DEPS absl::status absl::statusor
   PRIVATE_DEPS tenure_proto gRPC::grpc++ absl::cleanup absl::flat_hash_map absl::node_hash_map
                absl::random_random Threads::Threads)

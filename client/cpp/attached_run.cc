@@ -31,7 +31,7 @@ class Caller::AttachedRun {
     while (!stop_.stop_requested()) {
       status = Attach();
       if (status.ok()) return Decode(*response_.mutable_ended());
-      if (!absl::IsUnavailable(status) || !Pause(redial_, GiveUpAt(), stop_)) break;
+      if (!absl::IsUnavailable(status) || !PauseToRedial(redial_, GiveUpAt(), stop_)) break;
     }
     if (stop_.stop_requested()) return Withdraw();
     if (!absl::IsUnavailable(status)) return accepted() ? status : Refused(status);
@@ -44,7 +44,7 @@ class Caller::AttachedRun {
   bool accepted() const { return !request_.task_id().empty(); }
 
   Instant GiveUpAt() const {
-    return accepted() ? deadline_ : std::min(deadline_, start_ + caller_.patience_.limit());
+    return accepted() ? deadline_ : std::min(deadline_, start_ + caller_.patience_.submit_limit());
   }
 
   // Makes one call. If it returns OK, `response_` holds the ended task.
@@ -83,7 +83,7 @@ class Caller::AttachedRun {
   // The call and the task share a deadline, so the call ends just too early to bring the outcome.
   absl::StatusOr<TaskInfo> FetchAfterDeadline(const absl::Status& cause) {
     const Duration margin = caller_.patience_.margin();
-    absl::StatusOr<TaskInfo> task = caller_.LookupBy(request_.task_id(), {.wait = margin}, margin);
+    absl::StatusOr<TaskInfo> task = caller_.Lookup(request_.task_id(), {.wait = margin}, margin);
     if (task.ok() && task->ended()) return task;
     return DeadlinePassed(task.ok() ? task->ToStatus() : cause);
   }

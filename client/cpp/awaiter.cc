@@ -86,7 +86,7 @@ std::optional<Outgoing> Awaiter::NextRequest() {
 void Awaiter::OnResponse(std::shared_ptr<google::protobuf::MessageLite> message) {
   auto& response = static_cast<v1::AwaitResponse&>(*message);
   for (v1::Outcome& outcome : *response.mutable_outcomes()) {
-    Deliver(outcome.task_id(), Decode(outcome));
+    Deliver(outcome.task_id(), DecodeOutcome(outcome));
   }
   for (const std::string& task_id : response.unknown_task_ids()) {
     Deliver(task_id, NoSuchTask(task_id));

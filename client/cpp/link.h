@@ -2,7 +2,7 @@
 #ifndef TENURE_CLIENT_CPP_LINK_H_
 #define TENURE_CLIENT_CPP_LINK_H_
 
-#include <atomic>
+#include <absl/status/status.h>
 
 #include "client/cpp/awaiter.h"
 #include "client/cpp/caller.h"
@@ -13,18 +13,14 @@
 namespace tenure::sdk {
 
 struct Link {
-  explicit Link(const ClientOptions& options)
-      : brokers(options.connection),
-        patience(brokers, options),
-        caller(brokers, patience),
-        awaiter(brokers, patience) {}
+  explicit Link(const ClientOptions& options);
 
   Brokers brokers;
+  // Whether the options are good.
+  const absl::Status status;
   const Patience patience;
   Caller caller;
   Awaiter awaiter;
-  // Set when the client has been destroyed.
-  std::atomic<bool> closed = false;
 };
 
 }  // namespace tenure::sdk

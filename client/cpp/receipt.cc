@@ -1,13 +1,14 @@
 #include "client/cpp/receipt.h"
 
+#include <absl/strings/str_cat.h>
+
 #include <algorithm>
 
 #include "client/cpp/messages.h"
 #include "proto/limits.h"
 #include "proto/status_macros.h"
 
-namespace tenure {
-namespace sdk {
+namespace tenure::sdk {
 namespace {
 
 // A receipt lives as long as any of its tasks. So it forgets a larger outcome once that has been
@@ -15,6 +16,18 @@ namespace {
 constexpr size_t kMaxKeptOutcomeBytes = 4 * kKiB;
 
 }  // namespace
+
+std::shared_ptr<Receipt> Receipt::OfExisting(std::shared_ptr<Link> link,
+                                             const std::vector<std::string>& task_ids) {
+  auto found = std::make_shared<v1::SubmitBatchesResponse>();
+  for (const std::string& id : task_ids) {
+    found->add_existing(found->task_ids_size());
+    found->add_task_ids(id);
+  }
+  auto receipt = std::make_shared<Receipt>(std::move(link));
+  receipt->Settle(std::move(found), {});
+  return receipt;
+}
 
 void Receipt::Settle(std::shared_ptr<const v1::SubmitBatchesResponse> response,
                      std::vector<Failure> failures) {
@@ -43,8 +56,12 @@ absl::StatusOr<bool> Receipt::Created(uint32_t place) {
   return !std::binary_search(response_->existing().begin(), response_->existing().end(), place);
 }
 
-absl::StatusOr<Outcome> Receipt::Wait(uint32_t place, Duration limit) {
+absl::StatusOr<Outcome> Receipt::Wait(uint32_t place, Duration limit, const std::stop_token& stop) {
   const Instant give_up_at = After(Clock::now(), limit);
+  const std::stop_callback wake(stop, [this] {
+    const MutexLock lock(mutex_);
+    changed_.notify_all();
+  });
   while (true) {
     Watch(place);
     MutexLock lock(mutex_);
@@ -53,9 +70,10 @@ absl::StatusOr<Outcome> Receipt::Wait(uint32_t place, Duration limit) {
     if (entry == watched_.end()) continue;
     Watched& watched = entry->second;
     ++watched.waiters;
-    while (!watched.outcome && lock.Wait(changed_, give_up_at)) {
+    while (!watched.outcome && !stop.stop_requested() && lock.Wait(changed_, give_up_at)) {
     }
     --watched.waiters;
+    if (!watched.outcome && stop.stop_requested()) return WaitStopped();
     if (!watched.outcome) return Outcome();
     absl::StatusOr<Outcome>& outcome = *watched.outcome;
     if (!outcome.ok()) IdLocked(place, /*seen=*/true).IgnoreError();
@@ -91,8 +109,49 @@ void Receipt::OnDone(uint32_t place, Task::DoneFunction done) {
 
 absl::StatusOr<TaskInfo> Receipt::Cancel(uint32_t place) {
   TENURE_ASSIGN_OR_RETURN(const std::string id, Id(place));
-  if (link_->closed) return ClientDestroyed();
   return link_->caller.Cancel(id);
+}
+
+bool Receipt::settled() {
+  const MutexLock lock(mutex_);
+  return settled_;
+}
+
+bool Receipt::troubled() {
+  const MutexLock lock(mutex_);
+  return !failures_.empty() || (response_ != nullptr && response_->blocked_by_ancestor_size() > 0);
+}
+
+bool Receipt::knows(uint32_t place) {
+  const MutexLock lock(mutex_);
+  const auto entry = watched_.find(place);
+  return entry != watched_.end() && entry->second.outcome.has_value();
+}
+
+absl::Status Receipt::TakeUnseenFailure(Range places) {
+  MutexLock lock(mutex_);
+  while (!settled_) lock.Wait(changed_);
+  absl::Status first;
+  for (uint32_t place = places.begin; place < std::min<size_t>(places.end, seen_.size()); ++place) {
+    if (!seen_[place]) first.Update(IdLocked(place, /*seen=*/true).status());
+  }
+  return first;
+}
+
+absl::Status Receipt::CheckNotBlocked(Range places) {
+  MutexLock lock(mutex_);
+  while (!settled_) lock.Wait(changed_);
+  return CheckNotBlockedLocked(places);
+}
+
+absl::Status Receipt::CheckNotBlockedLocked(Range places) const {
+  if (response_ == nullptr) return absl::OkStatus();
+  const auto& blocked = response_->blocked_by_ancestor();
+  const auto first = std::lower_bound(blocked.begin(), blocked.end(), places.begin);
+  if (first == blocked.end() || *first >= places.end) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "can't wait for child ", response_->task_ids(static_cast<int>(*first)),
+      ": it needs a semaphore or mailbox that a running ancestor holds, so it can't start yet"));
 }
 
 absl::StatusOr<std::string> Receipt::IdLocked(uint32_t place, bool seen) {
@@ -127,6 +186,8 @@ void Receipt::Subscribe(absl::Span<Listener> listeners) {
     {
       const MutexLock lock(mutex_);
       id = IdLocked(listener.place, /*seen=*/listener.done != nullptr);
+      absl::Status startable = CheckNotBlockedLocked({listener.place, listener.place + 1});
+      if (!startable.ok()) id = std::move(startable);
     }
     if (listener.done == nullptr) {
       listener.done = [self = shared_from_this(), place = listener.place](const auto& outcome) {
@@ -152,24 +213,4 @@ void Receipt::Keep(uint32_t place, const absl::StatusOr<Outcome>& outcome) {
   changed_.notify_all();
 }
 
-}  // namespace sdk
-
-absl::StatusOr<std::string> Task::Id() const { return receipt_->Id(index_); }
-
-absl::StatusOr<bool> Task::Created() const { return receipt_->Created(index_); }
-
-absl::StatusOr<std::string> Task::Result() const {
-  TENURE_ASSIGN_OR_RETURN(Outcome outcome, Wait());
-  TENURE_RETURN_IF_ERROR(outcome.ToStatus());
-  return std::move(outcome.result);
-}
-
-absl::StatusOr<Outcome> Task::Wait(Duration limit) const { return receipt_->Wait(index_, limit); }
-
-void Task::Watch() const { receipt_->Watch(index_); }
-
-void Task::OnDone(DoneFunction done) const { receipt_->OnDone(index_, std::move(done)); }
-
-absl::StatusOr<TaskInfo> Task::Cancel() const { return receipt_->Cancel(index_); }
-
-}  // namespace tenure
+}  // namespace tenure::sdk

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,7 +35,15 @@ class Receipt : public std::enable_shared_from_this<Receipt> {
     std::shared_ptr<FailureLedger::Unseen> unseen;
   };
 
+  struct Range {
+    uint32_t begin;
+    uint32_t end;
+  };
+
   explicit Receipt(std::shared_ptr<Link> link) : link_(std::move(link)) {}
+  // Of tasks that were submitted earlier.
+  static std::shared_ptr<Receipt> OfExisting(std::shared_ptr<Link> link,
+                                             const std::vector<std::string>& task_ids);
 
   // Call it once, with no lock held. `response` may be null if `failures` covers every place.
   void Settle(std::shared_ptr<const v1::SubmitBatchesResponse> response,
@@ -42,10 +51,21 @@ class Receipt : public std::enable_shared_from_this<Receipt> {
 
   absl::StatusOr<std::string> Id(uint32_t place);
   absl::StatusOr<bool> Created(uint32_t place);
-  absl::StatusOr<Outcome> Wait(uint32_t place, Duration limit);
+  absl::StatusOr<Outcome> Wait(uint32_t place, Duration limit, const std::stop_token& stop);
   void Watch(uint32_t place);
   void OnDone(uint32_t place, Task::DoneFunction done);
   absl::StatusOr<TaskInfo> Cancel(uint32_t place);
+
+  // These never wait.
+  bool settled();
+  // Whether any task has failed to be submitted, or is blocked by an ancestor.
+  bool troubled();
+  // Whether the outcome is here.
+  bool knows(uint32_t place);
+
+  // These are SubmitTrail's.
+  absl::Status TakeUnseenFailure(Range places);
+  absl::Status CheckNotBlocked(Range places);
 
  private:
   struct Watched {
@@ -61,6 +81,7 @@ class Receipt : public std::enable_shared_from_this<Receipt> {
   // Needs the receipt settled. A failure is then `seen`, or not.
   absl::StatusOr<std::string> IdLocked(uint32_t place, bool seen)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status CheckNotBlockedLocked(Range places) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Listen(Listener listener);
   void Subscribe(absl::Span<Listener> listeners);
   void Keep(uint32_t place, const absl::StatusOr<Outcome>& outcome);

@@ -32,6 +32,12 @@ std::optional<std::vector<Receipt::Failure>> Refusals(const v1::SubmitBatchesRes
   return failures;
 }
 
+bool TookAnyIn(const v1::SubmitBatchesResponse& response) {
+  return response.still_waiting() ||
+         std::any_of(response.task_ids().begin(), response.task_ids().end(),
+                     [](const std::string& id) { return !id.empty(); });
+}
+
 }  // namespace
 
 Submitter::Submitter(std::shared_ptr<Link> link, FailureLedger& failures)
@@ -121,7 +127,7 @@ bool Submitter::CanSend() const {
 }
 
 Instant Submitter::GiveUpAt(const Request& request) const {
-  const Instant planned = request.created + link_->patience.limit();
+  const Instant planned = std::max(request.created, progress_at_) + link_->patience.submit_limit();
   // One that went out at the last moment still gets time for an answer.
   return request.sends == 0 ? planned
                             : std::max(planned, request.first_sent + link_->patience.margin());
@@ -145,6 +151,10 @@ Protocol::Plan Submitter::Tick(Instant now) {
       if (sent_ > 0) plan.hang_up = "it did not answer in time";
       expired.push_back(PopOldest());
     }
+    // A connection may die without a word. A resend on a new one is safe, and has time to work.
+    if (sent_ > 0 && now >= silent_since_ + link_->patience.submit_limit() / 2) {
+      plan.hang_up = "it did not answer in time";
+    }
     if (!window_.empty()) {
       plan.wants_call = true;
       const Duration gathering = link_->patience.limit() / kGatheringShare;
@@ -166,6 +176,7 @@ void Submitter::OnOpen() {
 std::optional<Outgoing> Submitter::NextRequest() {
   const MutexLock lock(mutex_);
   if (!CanSend()) return std::nullopt;
+  if (sent_ == 0) silent_since_ = Clock::now();
   Request& request = window_[sent_++];
   request.sealed = true;
   if (request.sends++ == 0) request.first_sent = Clock::now();
@@ -184,7 +195,9 @@ void Submitter::OnResponse(std::shared_ptr<google::protobuf::MessageLite> messag
   Request request;
   {
     const MutexLock lock(mutex_);
-    if (sent_ == 0) return;
+    silent_since_ = Clock::now();
+    if (TookAnyIn(*response)) progress_at_ = silent_since_;
+    if (sent_ == 0 || response->still_waiting()) return;
     request = PopOldest();
   }
   if (auto refusals = Refusals(*response, request.batch_ends)) {

@@ -70,7 +70,7 @@ class Submitter : private Protocol {
   // The request that a batch should join, or null if the window has no room for it.
   Request* RequestFor(size_t bytes, uint32_t tasks) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool CanSend() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  Instant GiveUpAt(const Request& request) const;
+  Instant GiveUpAt(const Request& request) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   Request PopOldest() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   void Fail(const Request& request, const absl::Status& status);
@@ -89,6 +89,10 @@ class Submitter : private Protocol {
   size_t window_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   uint64_t last_created_ ABSL_GUARDED_BY(mutex_) = 0;
   uint64_t last_settled_ ABSL_GUARDED_BY(mutex_) = 0;
+  // When a broker last took a batch in, which starts every request's patience again.
+  Instant progress_at_ ABSL_GUARDED_BY(mutex_);
+  // Since when the current call has owed an answer and said nothing.
+  Instant silent_since_ ABSL_GUARDED_BY(mutex_);
   bool closed_ ABSL_GUARDED_BY(mutex_) = false;
 
   // The stream's thread's own.

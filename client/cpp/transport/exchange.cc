@@ -1,5 +1,6 @@
 #include "client/cpp/transport/exchange.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -39,6 +40,7 @@ class Exchange::State {
   }
 
   bool sent() const { return sent_; }
+  bool ended_cleanly() const { return ended_cleanly_; }
 
   absl::Status Receive(google::protobuf::MessageLite* response, Instant limit,
                        const std::stop_token& stop) {
@@ -51,8 +53,10 @@ class Exchange::State {
       }
     }
     Finish();
-    end_ = call_.Conclude();
-    if (end_->ok()) end_ = shared_.brokers_.NoAnswer();
+    // A stop says nothing against the connection.
+    end_ = stop.stop_requested() ? absl::CancelledError("the call was stopped") : call_.Conclude();
+    ended_cleanly_ = end_->ok();
+    if (ended_cleanly_) end_ = shared_.brokers_.NoAnswer();
     if (absl::IsUnavailable(*end_)) shared_.Drop(channel_);
     return *end_;
   }
@@ -83,6 +87,7 @@ class Exchange::State {
   Call call_;
   const bool sent_;
   bool writing_;
+  bool ended_cleanly_ = false;
   std::optional<absl::Status> end_;
 };
 
@@ -94,9 +99,19 @@ Exchange::~Exchange() = default;
 
 bool Exchange::sent() const { return state_->sent(); }
 
+bool Exchange::ended_cleanly() const { return state_->ended_cleanly(); }
+
 absl::Status Exchange::Receive(google::protobuf::MessageLite* response, Instant limit,
                                const std::stop_token& stop) {
   return state_->Receive(response, limit, stop);
+}
+
+bool PauseToRedial(Redial& redial, Instant give_up_at, const std::stop_token& stop) {
+  // An attempt with less time than this would hide the real cause behind a timeout of its own.
+  constexpr Duration kShortestAttempt = std::chrono::milliseconds(50);
+  const Instant last_chance = give_up_at - kShortestAttempt;
+  const Instant now = Clock::now();
+  return now < last_chance && SleepUntil(std::min(now + redial.NextWait(), last_chance), stop);
 }
 
 }  // namespace tenure::sdk

@@ -45,8 +45,11 @@ class Exchange {
   // Whether a broker may have received the request.
   bool sent() const;
 
+  // Whether the broker has ended the call with OK.
+  bool ended_cleanly() const;
+
   // Waits for the next response. If there is none, or `limit` or `stop` comes first, the call is
-  // over, and the error is the broker's own or else UNAVAILABLE.
+  // over, and the error is the broker's own or else UNAVAILABLE, or CANCELLED for a stop.
   absl::Status Receive(google::protobuf::MessageLite* response, Instant limit,
                        const std::stop_token& stop = {});
 
@@ -54,6 +57,9 @@ class Exchange {
   class State;
   std::unique_ptr<State> state_;
 };
+
+// Waits before another attempt. False if there is no time for one, or `stop` came.
+bool PauseToRedial(Redial& redial, Instant give_up_at, const std::stop_token& stop);
 
 }  // namespace tenure::sdk
 

@@ -55,7 +55,7 @@ struct LookupOptions {
 // INVALID_ARGUMENT. Submit, SubmitBatch, CreateGroup and Map are in Scope.
 class Client final : public Scope {
  public:
-  explicit Client(ClientOptions options = {});
+  explicit Client(const ClientOptions& options = {});
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
