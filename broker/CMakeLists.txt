@@ -13,11 +13,10 @@ tenure_test(broker_test
   SOURCES
     testing/scripted_worker.cc testing/simulated_broker.cc testing/story.cc
     ../proto/validation_test.cc
+    core/caps_test.cc core/dependencies_test.cc core/gatekeeper_test.cc core/group_tree_test.cc
+    core/invariants_test.cc core/mailbox_table_test.cc core/parents_test.cc core/timetable_test.cc
+    runtime/bulk_change_test.cc runtime/watchers_test.cc
     core/dispatcher_test.cc core/intake_test.cc core/lifecycle_test.cc core/retry_rules_test.cc
     core/worker_protocol_test.cc journal/recovery_test.cc journal/sweeper_test.cc
     runtime/loop_test.cc store/store_test.cc
   DEPS tenure_service tenure_test_harness)
-if(TARGET broker_test)
-  # Its files are short beside the headers that they share.
-  set_target_properties(broker_test PROPERTIES UNITY_BUILD ON)
-endif()

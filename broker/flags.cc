@@ -41,6 +41,9 @@ Examples:
   AddSizeFlag(app, "--retention-bytes", flags.retention_bytes,
               "Remove the oldest of them sooner, to keep a namespace's under this [no cap]")
       ->envname("TENURE_RETENTION_BYTES");
+  AddDurationFlag(app, "--event-retention", &flags.event_retention,
+                  "How long a watcher can resume, within a namespace's last 256 MiB of events [1h]")
+      ->envname("TENURE_EVENT_RETENTION");
   AddSizeFlag(app, "--backlog-memory", flags.backlog_memory_bytes,
               "Submits wait while unfinished tasks take this much [a quarter of memory]")
       ->envname("TENURE_BACKLOG_MEMORY");

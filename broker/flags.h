@@ -16,6 +16,7 @@ struct Flags {
   std::string data = "tenure-data";
   std::chrono::nanoseconds retention = std::chrono::hours(24);
   std::optional<uint64_t> retention_bytes;
+  std::chrono::nanoseconds event_retention = std::chrono::hours(1);
   std::optional<uint64_t> backlog_memory_bytes;
   uint64_t min_free_disk_bytes = 256 * kMiB;
 };

@@ -25,7 +25,8 @@ namespace {
 Directory::Options DirectoryOptions(const Flags& flags) {
   return {.limits = {flags.backlog_memory_bytes.value_or(AvailableMemoryBytes() / 4),
                      flags.min_free_disk_bytes},
-          .retention = {std::chrono::floor<Duration>(flags.retention), flags.retention_bytes},
+          .retention = {std::chrono::floor<Duration>(flags.retention), flags.retention_bytes,
+                        std::chrono::floor<Duration>(flags.event_retention)},
           .on_failure = ExitAfterStoreFailure};
 }
 

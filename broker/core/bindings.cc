@@ -53,7 +53,9 @@ void Bindings::Unbind(const Task& task) {
   }
   if (binding.group != nullptr) groups_.Release(*binding.group);
   for (const Binding::Claim& claim : binding.claims) limits_.Release(*claim.limit);
-  binding = {};
+  binding.mailbox = nullptr;
+  binding.group = nullptr;
+  binding.claims.clear();
 }
 
 }  // namespace tenure::broker

@@ -1,5 +1,5 @@
-// Each policy in use, with its names resolved to the queue, mailbox, group and limits that they mean.
-// So the work for each task is following pointers, and those things last as long as it does.
+// Each policy in use, with its names resolved to the queue, mailbox, group and limits that they
+// mean. So the work for each task is following pointers, and those things last as long as it does.
 #ifndef TENURE_BROKER_CORE_BINDINGS_H_
 #define TENURE_BROKER_CORE_BINDINGS_H_
 

@@ -47,7 +47,8 @@ absl::Status Caps::WhyNot(const Need& need) const {
       "the cap of ", CapOn(need), " unfinished tasks on ",
       need.key.empty() ? "" : absl::StrCat("key ", Quoted(need.key), " of "), "queue ", need.queue);
   if (need.tasks > CapOn(need)) {
-    return absl::InvalidArgumentError(absl::StrCat("a batch of ", need.tasks, " can never fit ", cap));
+    return absl::InvalidArgumentError(
+        absl::StrCat("a batch of ", need.tasks, " can never fit ", cap));
   }
   return absl::ResourceExhaustedError(absl::StrCat("there is no room under ", cap));
 }

@@ -40,7 +40,7 @@ struct Changes {
     std::optional<std::string> row;
     // If so, whether it leaves lists to sweep.
     bool had_lists = false;
-    // What its lists gain, each with the place at which that starts.
+    // What its lists gain, each with the list's new length.
     std::pair<uint64_t, stored::Members> joined;
     std::pair<uint64_t, stored::Members> ended;
   };

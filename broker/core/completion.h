@@ -1,4 +1,5 @@
-// Acts on what a worker says of an attempt: its progress, and its end with all that commits with it.
+// Acts on what a worker says of an attempt: its progress, and its end with all that commits with
+// it.
 #ifndef TENURE_BROKER_CORE_COMPLETION_H_
 #define TENURE_BROKER_CORE_COMPLETION_H_
 

@@ -17,9 +17,14 @@ class Dispatcher {
   // Tokens count up from `first_token`, which should be random.
   Dispatcher(const Lifecycle::Parts& parts, QueueTable& queues, Lifecycle& lifecycle,
              LeaseToken first_token)
-      : parts_(parts), state_(parts.state), queues_(queues), lifecycle_(lifecycle), next_token_(first_token) {}
+      : parts_(parts),
+        state_(parts.state),
+        queues_(queues),
+        lifecycle_(lifecycle),
+        next_token_(first_token) {}
 
-  // Does a bounded amount of work. It looks only at sessions, queues and gates whose lot has changed.
+  // Does a bounded amount of work. It looks only at sessions, queues and gates whose lot has
+  // changed.
   void Dispatch();
   // Whether another round would get further.
   bool has_work() const { return cut_short_ || parts_.gatekeeper.has_work(); }

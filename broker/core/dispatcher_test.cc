@@ -25,6 +25,29 @@ TEST_F(Dispatch, ARetryKeepsItsPriorityThroughARestart) {
   EXPECT_THAT(worker.RunAll(), ElementsAre("backlog 1", "urgent", "backlog 2"));
 }
 
+TEST_F(Dispatch, FairnessKeysTakeTurnsWithinAPriority) {
+  SubmitMany("big", 4, "fairness_key: 'big'");
+  SubmitMany("none", 2);
+  Submit("small", "fairness_key: 'small'");
+  Submit("urgent", "fairness_key: 'big' options { priority: 1 }");
+  Restart();
+  const std::vector<std::string> order = Connect("w").RunAll();
+  EXPECT_EQ(order[0], "urgent");
+  EXPECT_THAT(std::vector(&order[1], &order[4]), UnorderedElementsAre("big1", "none1", "small"));
+  EXPECT_THAT(std::vector(&order[4], &order[6]), UnorderedElementsAre("big2", "none2"));
+}
+
+TEST_F(Dispatch, AnotherPrioritysTasksDoNotDisturbTheTurns) {
+  SubmitMany("a", 3, "fairness_key: 'a'");
+  SubmitMany("b", 3, "fairness_key: 'b'");
+  auto& worker = Connect("w");
+  const char first = worker.held()[0][0];
+  Submit("urgent", "options { priority: 1 }");
+  worker.Succeed(worker.held()[0]);
+  worker.Succeed("urgent");
+  EXPECT_NE(worker.held()[0][0], first);
+}
+
 TEST_F(Dispatch, AWorkerGetsOnlyItsOwnQueues) {
   Submit("a", "queue: 'other'");
   EXPECT_THAT(Connect("w").held(), IsEmpty());

@@ -51,7 +51,8 @@ bool Engine::Cancel(TaskId id) {
 
 void Engine::Purged(TaskId id) {
   for (const TaskNumber number : dependencies_.DependentsOf(id.number)) {
-    if (const TaskRef task = state_.tasks.Find(number)) lifecycle_.FailForInput(task, id, "was purged");
+    if (const TaskRef task = state_.tasks.Find(number))
+      lifecycle_.FailForInput(task, id, "was purged");
   }
 }
 

@@ -1,5 +1,5 @@
-// The core of one namespace: commands in, changes and notices out. It does no I/O, reads no clock and
-// starts no thread, so the same commands, times and seed always give the same records.
+// The core of one namespace: commands in, changes and notices out. It does no I/O, reads no clock
+// and starts no thread, so the same commands, times and seed always give the same records.
 //
 // The caller sets the time, gives commands, fires timers and closes the commit. It then stores
 // State::TakeChanges(), and only after that acts on the news and on anything that it was told.
@@ -29,7 +29,8 @@ class Engine {
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
-  Intake::Progress Submit(Submission& submission, const Prereads& prereads, const Intake::Room& room);
+  Intake::Progress Submit(Submission& submission, const Prereads& prereads,
+                          const Intake::Room& room);
 
   // Says whether it did: not if the task has ended or doesn't exist.
   bool Cancel(TaskId id);
@@ -65,7 +66,8 @@ class Engine {
 
  private:
   Lifecycle::Parts parts() {
-    return {state_, random_, labels_, groups_, bindings_, dependencies_, agenda_, gatekeeper_, sessions_};
+    return {state_,        random_, labels_,     groups_,  bindings_,
+            dependencies_, agenda_, gatekeeper_, sessions_};
   }
 
   State& state_;

@@ -7,7 +7,6 @@
 #include <deque>
 #include <string>
 
-
 #include "broker/core/ready_queue.h"
 
 namespace tenure::broker {

@@ -17,18 +17,6 @@ void AddCounts(const v1::GroupCounts& more, v1::GroupCounts& sum) {
   sum.set_cancelled(sum.cancelled() + more.cancelled());
 }
 
-uint64_t LengthOf(const stored::Members& members) {
-  uint64_t length = 0;
-  for (const stored::TaskRun& run : members.runs()) length += run.count();
-  return length;
-}
-
-// Takes what a list has gained, with the place at which that starts.
-std::pair<uint64_t, stored::Members> TakeGain(stored::Members& gain, uint64_t length) {
-  const uint64_t start = length - LengthOf(gain);
-  return {start, std::exchange(gain, {})};
-}
-
 }  // namespace
 
 absl::Status NoSuchGroup(const std::string& name) {
@@ -80,7 +68,8 @@ absl::StatusOr<Group*> GroupTree::FindOpen(const std::string& name, const Group*
   return group;
 }
 
-absl::StatusOr<Group*> GroupTree::Create(const std::string& name, Group* parent, WallTime deadline) {
+absl::StatusOr<Group*> GroupTree::Create(const std::string& name, Group* parent,
+                                         WallTime deadline) {
   stored::Group row;
   row.set_name(name);
   return Add(std::move(row), parent, deadline);
@@ -292,10 +281,11 @@ std::vector<GroupNumber> GroupTree::Save() {
     if (group == nullptr) continue;
     group->changed = false;
     if (!std::exchange(group->unsaved, false)) continue;
-    state_.changes().groups.push_back({.number = number,
-                                       .row = group->row.SerializeAsString(),
-                                       .joined = TakeGain(group->joined, group->row.joined()),
-                                       .ended = TakeGain(group->ended, group->row.ended())});
+    state_.changes().groups.push_back(
+        {.number = number,
+         .row = group->row.SerializeAsString(),
+         .joined = {group->row.joined(), std::exchange(group->joined, {})},
+         .ended = {group->row.ended(), std::exchange(group->ended, {})}});
   }
   return std::exchange(changed_, {});
 }

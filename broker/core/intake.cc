@@ -23,6 +23,7 @@ class Intake::Pass {
     auto& batches = *submission_.request->mutable_batches();
     for (auto batch = batches.begin() + piece_.batches_done(); batch != batches.end(); ++batch) {
       absl::Status refusal = InvalidityOf(piece_.batches_done());
+      refusal.Update(room_.shortage);
       if (refusal.ok()) {
         maker_.FindMissingInputs(batch->tasks(), prereads_, missing);
         if (!missing.empty()) break;
@@ -37,7 +38,8 @@ class Intake::Pass {
     // One read then serves the rest of the request too.
     for (int place = static_cast<int>(piece_.batches_done()) + 1;
          !missing.empty() && place < batches.size(); ++place) {
-      if (InvalidityOf(place).ok()) maker_.FindMissingInputs(batches[place].tasks(), prereads_, missing);
+      if (InvalidityOf(place).ok())
+        maker_.FindMissingInputs(batches[place].tasks(), prereads_, missing);
     }
     return std::move(piece_);
   }
@@ -51,7 +53,6 @@ class Intake::Pass {
   }
 
   absl::Status Take(v1::Batch& batch) {
-    TENURE_RETURN_IF_ERROR(room_.shortage);
     TaskMaker::Origin origin{.tethered = submission_.tethered};
     if (batch.has_parent()) {
       maker_.Flush(prereads_);
@@ -134,7 +135,8 @@ absl::Status Intake::Resume(Submission& submission) const {
   return absl::OkStatus();
 }
 
-Intake::Progress Intake::Submit(Submission& submission, const Prereads& prereads, const Room& room) {
+Intake::Progress Intake::Submit(Submission& submission, const Prereads& prereads,
+                                const Room& room) {
   if (room.may_wait && submission.waits_for && !caps_.Fits(*submission.waits_for)) return {};
   submission.waits_for.reset();
   if (absl::Status status = Resume(submission); !status.ok()) return {.done = std::move(status)};

@@ -111,7 +111,8 @@ void Lifecycle::FollowConsequences() {
 void Lifecycle::Promote(TaskRef task) {
   if (task->state != v1::TASK_STATE_WAITING || task->changes_at > state_.now.wall) return;
   Mailbox* mailbox = parts_.bindings.Of(*task).mailbox;
-  if (parts_.dependencies.IsWaiting(task) || (mailbox != nullptr && mailbox->head() != task.number)) {
+  if (parts_.dependencies.IsWaiting(task) ||
+      (mailbox != nullptr && mailbox->head() != task.number)) {
     if (task->changes_at == WallTime()) return;
     parts_.agenda.Withdraw(task);
     task->changes_at = {};
@@ -192,7 +193,8 @@ void Lifecycle::EndLease(TaskRef task, AttemptEnd end) {
     if (LiesInline(end.output.size())) {
       step.set_output(std::move(end.output));
     } else {
-      state_.changes().large_outputs.push_back({task.number, step.attempt(), std::move(end.output)});
+      state_.changes().large_outputs.push_back(
+          {task.number, step.attempt(), std::move(end.output)});
     }
   });
 }

@@ -1,5 +1,5 @@
-// The changes of a task's state. Each makes its record, and brings along all that hangs on the task:
-// its limits, mailbox, group, children and dependents.
+// The changes of a task's state. Each makes its record, and brings along all that hangs on the
+// task: its limits, mailbox, group, children and dependents.
 #ifndef TENURE_BROKER_CORE_LIFECYCLE_H_
 #define TENURE_BROKER_CORE_LIFECYCLE_H_
 

@@ -34,7 +34,8 @@ LimitTable::LimitTable(State& state) : state_(state) {
     const stored::LimitSetting& row = setting.limit();
     Definition& definition = definitions_[{row.name().name(), row.name().key()}];
     definition.settings = row.settings();
-    definition.fresh_bucket.SetRate(row.settings().rate(), state.now.up, TokenBucket::Start::kEmpty);
+    definition.fresh_bucket.SetRate(row.settings().rate(), state.now.up,
+                                    TokenBucket::Start::kEmpty);
   }
 }
 
@@ -90,8 +91,9 @@ absl::Status LimitTable::CheckUse(const v1::LimitUse& use) const {
   if (use.weight() <= 1) return absl::OkStatus();
   const uint32_t concurrency = SettingsInForce({use.name(), use.key()}).concurrency();
   if (concurrency == 0 || use.weight() <= concurrency) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("a weight of ", use.weight(), " can never fit limit ",
-                                                 use.name(), ", whose concurrency is ", concurrency));
+  return absl::InvalidArgumentError(absl::StrCat("a weight of ", use.weight(),
+                                                 " can never fit limit ", use.name(),
+                                                 ", whose concurrency is ", concurrency));
 }
 
 absl::Status LimitTable::Update(const LimitKey& key, const v1::LimitSettings& changes) {
@@ -144,7 +146,8 @@ v1::Limit LimitTable::Describe(const LimitKey& key) const {
   shown.set_in_use(limit.in_use);
   shown.set_reserved(limit.semaphore_gate().reserved);
   for (const Gate& gate : limit.gates) {
-    for (const auto& [queue, line] : gate.lines) shown.set_waiting(shown.waiting() + line.tasks.size());
+    for (const auto& [queue, line] : gate.lines)
+      shown.set_waiting(shown.waiting() + line.tasks.size());
   }
   return shown;
 }

@@ -31,7 +31,8 @@ bool Parents::IsBlockedByAncestor(TaskId id) const {
   return false;
 }
 
-absl::StatusOr<std::pair<Group*, bool>> Parents::CreateGroup(const v1::CreateGroupRequest& request) {
+absl::StatusOr<std::pair<Group*, bool>> Parents::CreateGroup(
+    const v1::CreateGroupRequest& request) {
   Group* scope = nullptr;
   if (request.has_parent()) {
     TENURE_ASSIGN_OR_RETURN(scope, ScopeOf(request.parent()));

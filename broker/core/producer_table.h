@@ -19,7 +19,8 @@ class ProducerTable {
   // The earlier answer to this request, or null if it is new. An error if that can't be known.
   absl::StatusOr<const stored::Receipt*> Find(const v1::RequestId& request) const;
 
-  // Keeps the answer or piece of one, and forgets those that the producer has, or that overflow its window.
+  // Keeps the answer or piece of one, and forgets those that the producer has, or that overflow its
+  // window.
   void Add(const stored::Receipt& receipt, Uptime now);
   void Remove(uint64_t producer);
 

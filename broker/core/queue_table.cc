@@ -38,6 +38,11 @@ Queue* QueueTable::Find(const std::string& name) const {
   return queue == queues_.end() ? nullptr : queue->second.get();
 }
 
+bool QueueTable::HasSettings(const std::string& name) const {
+  const Queue* queue = Find(name);
+  return queue != nullptr && IsConfigured(queue->settings);
+}
+
 void QueueTable::Update(const std::string& name, const v1::QueueSettings& changes) {
   Queue& queue = Acquire(name);
   stored::Setting row;

@@ -29,10 +29,12 @@ class QueueTable {
 
   // Changes the fields that `changes` sets, durably.
   void Update(const std::string& name, const v1::QueueSettings& changes);
+  bool HasSettings(const std::string& name) const;
   // How many queues have settings.
   size_t configured() const { return configured_; }
 
-  // Whether its own settings allow a lease now. If a token is missing, it is stirred when that comes.
+  // Whether its own settings allow a lease now. If a token is missing, it is stirred when that
+  // comes.
   bool MayLease(Queue& queue);
 
   // Has the next dispatch look at the queue.

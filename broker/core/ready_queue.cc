@@ -12,8 +12,9 @@ void ReadyQueue::Remove(const Place& place) {
   const auto first = places_.begin();
   const auto next = places_.erase(first->task == place.task ? first : places_.find(place));
   if (last_served_.empty()) return;
-  const bool priority_remains = (next != places_.end() && next->priority == place.priority) ||
-                                (next != places_.begin() && std::prev(next)->priority == place.priority);
+  const bool priority_remains =
+      (next != places_.end() && next->priority == place.priority) ||
+      (next != places_.begin() && std::prev(next)->priority == place.priority);
   if (!priority_remains) last_served_.erase(place.priority);
 }
 

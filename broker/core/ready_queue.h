@@ -1,5 +1,5 @@
-// Tasks in the order in which they should run: by priority, then taking turns between fairness keys,
-// then in submit order.
+// Tasks in the order in which they should run: by priority, then taking turns between fairness
+// keys, then in submit order.
 #ifndef TENURE_BROKER_CORE_READY_QUEUE_H_
 #define TENURE_BROKER_CORE_READY_QUEUE_H_
 

@@ -1,5 +1,5 @@
-// A namespace's tasks, leases and producers, which only records change. The same code applies a record when it is
-// made and when it is replayed.
+// A namespace's tasks, leases and producers, which only records change. The same code applies a
+// record when it is made and when it is replayed.
 //
 // What a record does to one object depends on no other object, so each can be checkpointed at its
 // own time. Indexes such as the schedule are derived, and are not here.

@@ -46,7 +46,8 @@ struct Task {
   bool has_inputs : 1 = false;
   // Gone, but for the place that it keeps until its page's next checkpoint.
   bool retired : 1 = false;
-  // Not stored: whether it has units of a limit kept for it, and the gate at which it waits, from 1.
+  // Not stored: whether it has units of a limit kept for it, and the gate at which it waits,
+  // from 1.
   bool has_reservation : 1 = false;
   uint8_t gate = 0;
 };

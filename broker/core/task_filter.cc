@@ -62,7 +62,10 @@ MemoryMatches SearchMemory(State& state, const TaskFilter& filter, TaskNumber be
     tasks.ForEachIn(*page, [&](TaskRef task) {
       if (!filter.states[task->state] || task.number < begin || task.number >= found.end) return;
       const stored::Policy& policy = tasks.PolicyOf(*task);
-      if (!filter.Matches({{incarnation, task.number}, policy.queue(), task->state, task->reason,
+      if (!filter.Matches({{incarnation, task.number},
+                           policy.queue(),
+                           task->state,
+                           task->reason,
                            GroupNumber{policy.listed_group()}})) {
         return;
       }

@@ -49,8 +49,8 @@ absl::Status TaskMaker::Check(NewTasks& batch, const Origin& origin, const Prere
     const Queue* queue = queues_.configured() == 0 ? nullptr : queues_.Find(task.queue());
     if (queue != nullptr && queue->settings.has_defaults()) {
       ApplyDefaults(queue->settings.defaults(), *task.mutable_options());
-      TENURE_RETURN_IF_ERROR(ValidateCount("limits, with the queue's,", task.options().limits_size(),
-                                           kMaxLimitsPerTask));
+      TENURE_RETURN_IF_ERROR(ValidateCount("limits, with the queue's,",
+                                           task.options().limits_size(), kMaxLimitsPerTask));
     }
     for (const v1::LimitUse& use : task.options().limits()) {
       TENURE_RETURN_IF_ERROR(limits_.CheckUse(use));
@@ -86,8 +86,10 @@ const std::vector<TaskMaker::Made>& TaskMaker::Add(NewTasks& batch, const Origin
       if (input.has_batch_index()) input.set_task_id(FormatTaskId(made_[input.batch_index()].id));
     }
     Group* group = task.group().empty() ? origin.group : groups_.Find(task.group());
-    if (group != nullptr && group->named() && task.group().empty()) task.set_group(group->row.name());
-    births_.push_back({id, &task, static_cast<uint32_t>(task.payload().size()), group, origin.tethered});
+    if (group != nullptr && group->named() && task.group().empty())
+      task.set_group(group->row.name());
+    births_.push_back(
+        {id, &task, static_cast<uint32_t>(task.payload().size()), group, origin.tethered});
     state_.changes().new_tasks.push_back({id.number, state_.now.wall, &task});
     made_.push_back({id, true});
   }
@@ -147,7 +149,8 @@ void TaskMaker::Redrive(std::vector<DeadLetter>& letters, const Prereads& prerea
     }
     Group* group = GroupToRejoin(letter);
     if (group != nullptr) groups_.TaskRedriven(*group);
-    births.push_back({letter.id, &letter.form, letter.payload_bytes, group, false, letter.attempts});
+    births.push_back(
+        {letter.id, &letter.form, letter.payload_bytes, group, false, letter.attempts});
   }
   if (!births.empty()) Create(births, /*redriven=*/true, prereads);
 }

@@ -15,7 +15,8 @@
 
 namespace tenure::broker {
 
-// Every task given to it is valid. It may change them, and they must last until the commit is sealed.
+// Every task given to it is valid. It may change them, and they must last until the commit is
+// sealed.
 class TaskMaker {
  public:
   struct Origin {

@@ -135,7 +135,8 @@ void ApplyDefaults(const v1::TaskOptions& defaults, v1::TaskOptions& options) {
     *options.mutable_start_within() = defaults.start_within();
   }
   // A task that asks for several attempts has said that it may be run again.
-  if (defaults.at_most_once() && options.retry().max_attempts() <= 1) options.set_at_most_once(true);
+  if (defaults.at_most_once() && options.retry().max_attempts() <= 1)
+    options.set_at_most_once(true);
   if (defaults.has_retry() && !options.at_most_once()) {
     ApplyRetryDefaults(defaults.retry(), *options.mutable_retry());
   }

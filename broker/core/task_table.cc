@@ -160,7 +160,7 @@ void TaskTable::AppendHistory(TaskRef task, std::string_view worker, stored::His
     entry.set_worker(unsaved.last_worker);
   }
   const stored::Policy& policy = PolicyOf(*task);
-  if (entry.redriven()) ++unsaved.redriven[policy.queue()][v1::TASK_STATE_FAILED];
+  if (entry.redriven()) --unsaved.redriven[policy.queue()][v1::TASK_STATE_FAILED];
   if (IsFinal(entry.state())) {
     ++unsaved.ended[policy.queue()][entry.state()];
     entry.set_group(policy.listed_group());

@@ -13,7 +13,8 @@ namespace {
 constexpr std::chrono::minutes kMissedAfter{1};
 
 TaskId LastTaskOf(const stored::ScheduleSetting& setting) {
-  return {Incarnation{setting.last_task().incarnation()}, TaskNumber{setting.last_task().first_task()}};
+  return {Incarnation{setting.last_task().incarnation()},
+          TaskNumber{setting.last_task().first_task()}};
 }
 
 bool SameTiming(const v1::Schedule& a, const v1::Schedule& b) {
@@ -59,7 +60,8 @@ absl::Status Timetable::Set(const v1::Schedule& schedule) {
 
   stored::Setting row;
   if (const auto old = entries_.find(schedule.name()); old != entries_.end()) row = old->second.row;
-  const bool keeps_time = Delete(schedule.name()) && SameTiming(row.schedule().schedule(), schedule);
+  const bool keeps_time =
+      Delete(schedule.name()) && SameTiming(row.schedule().schedule(), schedule);
   const WallTime old_tick = FromStored(row.schedule().next_at(), kNever);
   *row.mutable_schedule()->mutable_schedule() = schedule;
   Entry& entry = Load(std::move(row));
@@ -115,7 +117,8 @@ absl::Status Timetable::Submit(stored::ScheduleSetting& setting, WallTime tick) 
   if (schedule.skip_missed() && state_.now.wall - tick > kMissedAfter) {
     return absl::AbortedError("the tick was missed");
   }
-  if (!schedule.allow_overlap() && setting.has_last_task() && state_.tasks.Find(LastTaskOf(setting))) {
+  if (!schedule.allow_overlap() && setting.has_last_task() &&
+      state_.tasks.Find(LastTaskOf(setting))) {
     return absl::AbortedError("the last tick's task was unfinished");
   }
   const auto batch = std::make_shared<NewTasks>();
@@ -148,7 +151,8 @@ v1::ScheduleStatus Timetable::Describe(const std::string& name) const {
 
 std::vector<std::string> Timetable::NamesAfter(const std::string& name, size_t most) const {
   std::vector<std::string> names;
-  for (auto entry = entries_.upper_bound(name); entry != entries_.end() && names.size() < most; ++entry) {
+  for (auto entry = entries_.upper_bound(name); entry != entries_.end() && names.size() < most;
+       ++entry) {
     names.push_back(entry->first);
   }
   return names;

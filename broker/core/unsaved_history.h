@@ -47,7 +47,8 @@ struct UnsavedHistory {
   // Of the tasks here that retention will remove: their size, and when the last of them ended.
   uint64_t retained_bytes = 0;
   WallTime last_end;
-  // The tasks that have ended, the failed ones that have been redriven, and the groups of the first.
+  // The tasks that have ended, the failed ones that have been redriven (negative), and the groups
+  // of the first.
   Tallies ended;
   Tallies redriven;
   absl::btree_set<uint64_t> groups;

@@ -45,6 +45,11 @@ class UnsavedObjects {
   void MarkSaved(ObjectId object);
   std::optional<Change> Oldest() const;
 
+  template <typename Visit>
+  void ForEach(const Visit& visit) const {
+    for (const Change& change : by_age_) visit(change.object);
+  }
+
  private:
   bool TouchAnother(ObjectId object);
 

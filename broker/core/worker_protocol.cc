@@ -71,7 +71,8 @@ void WorkerProtocol::Resume(Session& session, const v1::Hello& hello) {
   }
 }
 
-void WorkerProtocol::TakeReports(Session& session, const std::shared_ptr<v1::WorkRequest>& request, const Prereads& prereads) {
+void WorkerProtocol::TakeReports(Session& session, const std::shared_ptr<v1::WorkRequest>& request,
+                                 const Prereads& prereads) {
   const TaskNumber next_task = state_.next_task;
   const auto& leases = session.worker->leases;
   for (v1::Report& report : *request->mutable_reports()) {
@@ -87,8 +88,8 @@ void WorkerProtocol::TakeReports(Session& session, const std::shared_ptr<v1::Wor
   sessions_.NoticeFor(session.id).confirmed_reports = session.reports;
 }
 
-void WorkerProtocol::Disconnect(SessionId id) {
-  if (Session* session = sessions_.Find(id)) sessions_.Close(*session->worker, absl::OkStatus());
+void WorkerProtocol::Disconnect(SessionId id, absl::Status status) {
+  if (Session* session = sessions_.Find(id)) sessions_.Close(*session->worker, std::move(status));
 }
 
 void WorkerProtocol::ReturnUnsent(std::span<const Grant> grants) {

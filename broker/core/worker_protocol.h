@@ -19,13 +19,14 @@ class WorkerProtocol {
 
   // Takes a valid request, and may take the results out of it. A session begins with a Hello and a
   // new ID, and ends with a notice that closes it. No input of its follow-ups may be missing.
-  void Receive(SessionId id, const std::shared_ptr<v1::WorkRequest>& request, const Prereads& prereads);
+  void Receive(SessionId id, const std::shared_ptr<v1::WorkRequest>& request,
+               const Prereads& prereads);
 
   // Renews the worker's leases, and says whether it still had them.
   bool Renew(SessionId id);
 
   // The stream has ended. The worker keeps its leases until it returns or they expire.
-  void Disconnect(SessionId id);
+  void Disconnect(SessionId id, absl::Status status = absl::OkStatus());
 
   // Requeues, at no charge, those of the grants that are still current. They never left the broker.
   void ReturnUnsent(std::span<const Grant> grants);
@@ -35,7 +36,8 @@ class WorkerProtocol {
  private:
   Session* Greet(SessionId id, const v1::Hello& hello);
   void Resume(Session& session, const v1::Hello& hello);
-  void TakeReports(Session& session, const std::shared_ptr<v1::WorkRequest>& request, const Prereads& prereads);
+  void TakeReports(Session& session, const std::shared_ptr<v1::WorkRequest>& request,
+                   const Prereads& prereads);
   void Dismiss(Worker& worker, const AttemptEnd& end, absl::Status status);
 
   State& state_;

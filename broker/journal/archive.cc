@@ -1,5 +1,7 @@
 #include "broker/journal/archive.h"
 
+#include <algorithm>
+
 #include "broker/journal/rows.h"
 #include "proto/status_macros.h"
 
@@ -50,6 +52,40 @@ absl::StatusOr<KeyHolders> Archive::ReadKeyHolders(std::span<const std::string> 
     holders[scoped_keys[i]] = {Incarnation{holder.incarnation()}, TaskNumber{holder.task()}};
   }
   return holders;
+}
+
+absl::StatusOr<MailboxState> Archive::ReadMailboxState(const std::string& mailbox) {
+  if (MailboxState state = CachedMailboxState(mailbox)) return state;
+  const uint64_t evictions = caches_.mailboxes.evictions();
+  TENURE_ASSIGN_OR_RETURN(std::optional<std::string> row,
+                          store_.GetOne(Table::kMailboxes, mailbox));
+  auto state = std::make_shared<const std::string>(std::move(row).value_or(""));
+  caches_.mailboxes.Offer(owner_, mailbox, state, evictions);
+  return state;
+}
+
+absl::StatusOr<std::vector<TaskId>> Archive::ReadMembers(GroupNumber group, v1::MemberOrder order,
+                                                         uint64_t begin, uint64_t end) const {
+  std::vector<TaskId> ids;
+  if (begin >= end) return ids;
+  absl::Status parsed;
+  const auto visit = [&](std::string_view key, std::string_view value) {
+    stored::Members members;
+    parsed = ParseRow(Table::kMembers, value, members);
+    uint64_t place = NumberInKey(key, 2);
+    for (const stored::TaskRun& run : members.runs()) place -= run.count();
+    for (const stored::TaskRun& run : members.runs()) {
+      for (uint64_t i = std::max(begin, place) - place; i < run.count() && place + i < end; ++i) {
+        ids.push_back({Incarnation{run.incarnation()}, TaskNumber{run.first_task() + i}});
+      }
+      place += run.count();
+    }
+    return parsed.ok() && place < end;
+  };
+  TENURE_RETURN_IF_ERROR(store_.Scan(Table::kMembers, MembersKey(group, order, begin + 1),
+                                     MembersKey(group, order, ~uint64_t{0}), visit));
+  TENURE_RETURN_IF_ERROR(parsed);
+  return ids;
 }
 
 }  // namespace tenure::broker

@@ -1,5 +1,7 @@
 #include "broker/journal/page_history.h"
 
+#include <algorithm>
+
 #include "broker/journal/rows.h"
 #include "proto/status_macros.h"
 
@@ -27,6 +29,8 @@ absl::Status PageHistory::Append(std::string_view bytes) {
     if (!entry.worker().empty()) worker = entry.worker();
     entries_.push_back({&entry, entry.attempt() != 0 ? worker : std::string_view()});
     if (entry.state() != v1::TASK_STATE_UNSPECIFIED) ends_[entry.slot()] = &entry;
+    if (entry.redriven()) ends_[entry.slot()] = nullptr;
+    attempts_[entry.slot()] = std::max(attempts_[entry.slot()], entry.attempt());
   }
   return absl::OkStatus();
 }

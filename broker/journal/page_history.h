@@ -36,8 +36,11 @@ class PageHistory {
   // The keys of the rows that were read, in order.
   const std::vector<std::string>& keys() const { return keys_; }
 
-  // The entry with which the task left memory. Null if it hasn't, or is unknown.
+  // The entry with which the task left memory. Null if it hasn't, has been redriven, or is unknown.
   const stored::HistoryEntry* EndOf(TaskId id) const;
+  const stored::HistoryEntry* EndAt(uint32_t slot) const { return ends_[slot]; }
+  // How many attempts the task in that slot has ended.
+  uint32_t AttemptsAt(uint32_t slot) const { return attempts_[slot]; }
 
  private:
   explicit PageHistory(PageNumber page) : page_(page) {}
@@ -50,6 +53,7 @@ class PageHistory {
   std::vector<std::string> keys_;
   std::vector<Entry> entries_;
   std::array<const stored::HistoryEntry*, kTasksPerPage> ends_{};
+  std::array<uint32_t, kTasksPerPage> attempts_{};
 };
 
 }  // namespace tenure::broker

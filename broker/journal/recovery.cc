@@ -48,11 +48,25 @@ absl::StatusOr<Stamps> ReadStamps(const Store& store, const stored::Header& head
   return stamps;
 }
 
+absl::Status ReadGroupsAndSettings(const Store& store, State& state) {
+  TENURE_RETURN_IF_ERROR(
+      ScanRows(store, Table::kGroups, "", "", [&](std::string_view key, std::string_view value) {
+        auto& group =
+            state.loaded_groups.emplace_back(GroupNumber{NumberInKey(key, 0)}, stored::Group());
+        return ParseRow(Table::kGroups, value, group.second);
+      }));
+  return ScanRows(store, Table::kSettings, "", "", [&](std::string_view, std::string_view value) {
+    return ParseRow(Table::kSettings, value, state.loaded_settings.emplace_back());
+  });
+}
+
 }  // namespace
 
 absl::StatusOr<stored::Header> Recover(const Store& store, State& state, CheckpointPacer& pacer) {
   TENURE_ASSIGN_OR_RETURN(const stored::Header header, ReadHeader(store));
   state.next_task = TaskNumber{header.next_task()};
+  state.last_group = GroupNumber{header.last_group()};
+  TENURE_RETURN_IF_ERROR(ReadGroupsAndSettings(store, state));
   TENURE_RETURN_IF_ERROR(
       ScanRows(store, Table::kObjects, "", "", [&](std::string_view key, std::string_view value) {
         return state.Restore({static_cast<ObjectKind>(NumberInKey(key, 0)), NumberInKey(key, 1)},

@@ -13,6 +13,7 @@
 #include "broker/core/types.h"
 #include "broker/core/unsaved_objects.h"
 #include "broker/store/store.h"
+#include "tenure/v1/group.pb.h"
 
 namespace tenure::broker {
 
@@ -39,6 +40,18 @@ inline std::string OutputKey(TaskNumber task, uint32_t attempt) {
 // Says that a commit stored tasks of a page which had all ended by that time.
 inline std::string ExpiryKey(WallTime ended_by, CommitNumber commit = {}, PageNumber page = {}) {
   return NumberKey({static_cast<uint64_t>(ToStored(ended_by)), Raw(commit), Raw(page)});
+}
+// Says that a group is forgotten, and its lists can go.
+inline std::string ExpiryKey(WallTime time, CommitNumber commit, GroupNumber group) {
+  return NumberKey({static_cast<uint64_t>(ToStored(time)), Raw(commit), 0, Raw(group)});
+}
+inline std::string IndexKey(v1::TaskState state, PageNumber page, CommitNumber commit = {}) {
+  return NumberKey({static_cast<uint64_t>(state), Raw(page), Raw(commit)});
+}
+inline std::string GroupKey(GroupNumber group) { return NumberKey({Raw(group)}); }
+// A stretch of a list is named for the list's length at its end.
+inline std::string MembersKey(GroupNumber group, v1::MemberOrder order = {}, uint64_t length = 0) {
+  return NumberKey({Raw(group), static_cast<uint64_t>(order), length});
 }
 
 // DATA_LOSS, naming the table, if the value isn't such a message.

@@ -2,7 +2,7 @@
 
 namespace tenure::broker {
 
-void SpecCache::Add(Owner owner, std::shared_ptr<const SpecRow> row) {
+void SpecCache::Add(CacheOwner owner, std::shared_ptr<const SpecRow> row) {
   const Key key(owner, row->last_task());
   const size_t bytes = row->bytes();
   absl::MutexLock lock(&mutex_);
@@ -13,7 +13,7 @@ void SpecCache::Add(Owner owner, std::shared_ptr<const SpecRow> row) {
   }
 }
 
-std::shared_ptr<const SpecRow> SpecCache::Find(Owner owner, TaskNumber task) const {
+std::shared_ptr<const SpecRow> SpecCache::Find(CacheOwner owner, TaskNumber task) const {
   absl::MutexLock lock(&mutex_);
   const auto row = rows_.lower_bound(Key(owner, task));
   if (row == rows_.end() || row->first.first != owner || !row->second->Find(task)) return nullptr;

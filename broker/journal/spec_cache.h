@@ -6,7 +6,6 @@
 #include <absl/container/btree_map.h>
 #include <absl/synchronization/mutex.h>
 
-#include <atomic>
 #include <deque>
 #include <memory>
 #include <utility>
@@ -15,25 +14,22 @@
 
 namespace tenure::broker {
 
+// One namespace's part of a cache.
+enum class CacheOwner : uint64_t {};
+
 // Thread-safe, and shared by all namespaces. A task's spec never changes, so nothing goes stale.
 class SpecCache {
  public:
-  // One namespace's part of the cache.
-  enum class Owner : uint64_t {};
-
   explicit SpecCache(size_t capacity_bytes) : capacity_bytes_(capacity_bytes) {}
 
-  Owner NewOwner() { return Owner{next_owner_++}; }
-
-  void Add(Owner owner, std::shared_ptr<const SpecRow> row);
+  void Add(CacheOwner owner, std::shared_ptr<const SpecRow> row);
   // Null if no row here holds the task.
-  std::shared_ptr<const SpecRow> Find(Owner owner, TaskNumber task) const;
+  std::shared_ptr<const SpecRow> Find(CacheOwner owner, TaskNumber task) const;
 
  private:
-  using Key = std::pair<Owner, TaskNumber>;
+  using Key = std::pair<CacheOwner, TaskNumber>;
 
   const size_t capacity_bytes_;
-  std::atomic<uint64_t> next_owner_ = 0;
   mutable absl::Mutex mutex_;
   absl::btree_map<Key, std::shared_ptr<const SpecRow>> rows_ ABSL_GUARDED_BY(mutex_);
   std::deque<Key> by_age_ ABSL_GUARDED_BY(mutex_);

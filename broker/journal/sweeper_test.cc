@@ -6,7 +6,7 @@ namespace {
 class Sweeping : public Story {
  protected:
   void SetUp() override {
-    broker_.options.retention.time = 60s;
+    broker_.options.retention.time = broker_.options.retention.event_time = 60s;
     Restart();
   }
 };
@@ -25,10 +25,24 @@ TEST_F(Sweeping, RemovesEveryRowOfAnExpiredTask) {
   Sleep(5s);
   EXPECT_EQ(Status(large), "gone");
   EXPECT_EQ(Status("cancelled"), "gone");
-  for (const Table table : {Table::kLog, Table::kObjects, Table::kSpecs, Table::kHistory,
-                            Table::kPayloads, Table::kOutputs, Table::kKeys, Table::kExpiry}) {
+  for (const Table table :
+       {Table::kIndex, Table::kTallies, Table::kObjects, Table::kSpecs, Table::kHistory,
+        Table::kPayloads, Table::kOutputs, Table::kKeys, Table::kExpiry}) {
     EXPECT_EQ(CountRows(table), 0) << kTableNames[Raw(table)];
   }
+}
+
+TEST_F(Sweeping, TheLogGoesOnceItsEventsAreOld) {
+  for (int i = 0; i < 100; ++i) {
+    Submit("a");
+    Sleep(2s);
+  }
+  EXPECT_LT(CountRows(Table::kLog), 70);
+  Sleep(70s);
+  EXPECT_LE(CountRows(Table::kLog), 2);
+  const CommitNumber at_rest = broker_.loop().context().pipeline.durable();
+  Sleep(200s);
+  EXPECT_EQ(broker_.loop().context().pipeline.durable(), at_rest);
 }
 
 TEST_F(Sweeping, KeepsDeadLettersAndUnfinishedTasksWhole) {

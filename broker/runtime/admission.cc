@@ -1,90 +1,95 @@
 #include "broker/runtime/admission.h"
 
-#include <algorithm>
-
 #include "proto/limits.h"
 
 namespace tenure::broker {
 namespace {
 
-// While there is no room, submits past this much are refused without waiting.
-constexpr size_t kMaxLineBytes = 64 * kMiB;
+// Past this much, a submit that finds no room is refused without waiting.
+constexpr size_t kMaxWaitingBytes = 128 * kMiB;
+constexpr std::chrono::milliseconds kReassuranceInterval{100};
 
 }  // namespace
 
 void Admission::Add(SubmitCommand command) {
-  const Duration patience = ToDuration(command.submission.request->wait_for_room());
-  const auto& waiting = line_.emplace_back(
-      std::make_shared<Waiting>(Waiting{.command = std::move(command),
-                                        .give_up_at = context_.state.now.up + patience,
-                                        .durable_before = context_.pipeline.durable()}));
-  if (!waiting->command.scoped_keys.empty()) ReadKeys(waiting);
-  next_refusal_ = context_.state.now.up;
-}
-
-void Admission::ReadKeys(const std::shared_ptr<Waiting>& waiting) {
-  waiting->reading_keys = true;
-  context_.environment.readers.Post(
-      [&context = context_, waiting, keys = std::move(waiting->command.scoped_keys)] {
-        absl::StatusOr<KeyHolders> holders = context.archive.ReadKeyHolders(keys);
-        context.loop.Post([waiting, holders = std::move(holders)]() mutable {
-          Submission& submission = waiting->command.submission;
-          waiting->reading_keys = false;
-          if (holders.ok()) {
-            submission.key_holders = *std::move(holders);
-          } else {
-            submission.RefuseRest(holders.status());
-          }
-        });
-      });
+  const v1::SubmitBatchesRequest& request = *command.submission.request;
+  const Producer producer(request.request_id().producer(),
+                          request.has_request_id() ? nullptr : command.caller);
+  Line*& line = by_producer_[producer];
+  if (line == nullptr) line = &lines_.emplace_back(Line{producer});
+  Waiting& waiting = line->requests.emplace_back(std::move(command), prereader_);
+  waiting.since = context_.state.now.up;
+  if (waiting_bytes_ < kMaxWaitingBytes) waiting.patience = ToDuration(request.wait_for_room());
+  waiting_bytes_ += waiting.command.bytes;
+  if (!waiting.command.scoped_keys.empty()) {
+    waiting.reading.ReadKeys(std::move(waiting.command.scoped_keys));
+  }
 }
 
 void Admission::Advance() {
-  ReportMemory();
-  while (!line_.empty() && !line_.front()->reading_keys) {
-    if (const absl::Status room = context_.environment.headroom.CheckRoomToSubmit(); !room.ok()) {
-      RefuseImpatient(room);
-      break;
+  MeasureRoom();
+  std::list<Line> served;
+  for (auto next = lines_.begin(); next != lines_.end();) {
+    const auto line = next++;
+    const bool created = Serve(*line);
+    if (line->requests.empty()) {
+      by_producer_.erase(line->producer);
+      lines_.erase(line);
+    } else if (created) {
+      Reassure(*line);
+      served.splice(served.end(), lines_, line);
     }
-    Answer(line_.front()->command);
-    line_.pop_front();
-    ReportMemory();
   }
-  context_.state.recent_keys.ForgetThrough(line_.empty() ? context_.pipeline.durable()
-                                                         : line_.front()->durable_before);
+  lines_.splice(lines_.end(), served);
 }
 
-// A refusal is recorded like any answer, so a delayed copy of the request can't make it untrue.
-// Resends and requests with no valid batch need no room, and are answered at once.
-void Admission::RefuseImpatient(const absl::Status& shortage) {
+bool Admission::Serve(Line& line) {
+  const TaskNumber first = context_.state.next_task;
+  for (; !line.requests.empty() && Try(line.requests.front()); line.requests.pop_front()) {
+    waiting_bytes_ -= line.requests.front().command.bytes;
+  }
+  return context_.state.next_task != first;
+}
+
+// Says whether the request is answered.
+bool Admission::Try(Waiting& waiting) {
+  if (waiting.reading.busy()) return false;
+  Submission& submission = waiting.command.submission;
+  const Intake::Room room{
+      .shortage = waiting.reading.status().ok() ? shortage_ : waiting.reading.status(),
+      .may_wait = context_.state.now.up < waiting.since + waiting.patience};
+  Intake::Progress progress = context_.engine.Submit(submission, waiting.reading.results(), room);
+  if (progress.advanced) MeasureRoom();
+  if (!progress.missing_inputs.empty())
+    waiting.reading.ReadInputs(std::move(progress.missing_inputs));
+  if (!progress.done) return false;
+
+  absl::StatusOr<stored::Receipt> answer = std::move(submission.receipt);
+  if (!progress.done->ok()) answer = *progress.done;
+  context_.pipeline.AfterCommit(
+      [done = std::move(waiting.command.done), answer = std::move(answer)]() mutable {
+        done(std::move(answer));
+      });
+  return true;
+}
+
+void Admission::Reassure(Line& line) {
   const Uptime now = context_.state.now.up;
-  if (now < next_refusal_) return;
-  next_refusal_ = Uptime::max();
-  size_t bytes_ahead = 0;
-  std::erase_if(line_, [&](const std::shared_ptr<Waiting>& waiting) {
-    Submission& submission = waiting->command.submission;
-    if (waiting->give_up_at > now && bytes_ahead < kMaxLineBytes && submission.HasValidBatch() &&
-        !context_.engine.IsAnswered(submission)) {
-      bytes_ahead += waiting->command.bytes;
-      next_refusal_ = std::min(next_refusal_, waiting->give_up_at);
-      return false;
-    }
-    submission.RefuseRest(shortage);
-    Answer(waiting->command);
-    return true;
-  });
+  if (now < line.next_reassurance || now == line.requests.front().since) return;
+  line.next_reassurance = now + kReassuranceInterval;
+  for (Waiting& waiting : line.requests) {
+    if (waiting.command.still_waiting) waiting.since = now;
+  }
+  // After a reconnect, the latest request is the one whose stream is open.
+  if (const auto& tell = line.requests.back().command.still_waiting)
+    context_.pipeline.AfterCommit(tell);
 }
 
-void Admission::Answer(SubmitCommand& command) {
-  context_.pipeline.AfterCommit([done = std::move(command.done),
-                                 receipt = context_.engine.Submit(command.submission)]() mutable {
-    done(std::move(receipt));
-  });
-}
-
-void Admission::ReportMemory() {
-  const size_t bytes = context_.state.MemoryBytes();
-  context_.environment.headroom.MemoryChanged(std::exchange(reported_memory_bytes_, bytes), bytes);
+void Admission::MeasureRoom() {
+  Headroom& headroom = context_.environment.headroom;
+  const size_t bytes = context_.engine.MemoryBytes();
+  headroom.MemoryChanged(std::exchange(reported_memory_bytes_, bytes), bytes);
+  if (!lines_.empty()) shortage_ = headroom.CheckRoomToSubmit();
 }
 
 }  // namespace tenure::broker

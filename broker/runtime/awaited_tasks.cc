@@ -3,43 +3,21 @@
 #include <algorithm>
 
 namespace tenure::broker {
-namespace {
-
-// The end of a task that memory still holds for its lease, which never has an output.
-stored::Step EndOfLingering(TaskRef task) {
-  stored::Step end;
-  end.set_task(Raw(task.number));
-  end.set_state(task->state);
-  end.set_reason(task->reason);
-  return end;
-}
-
-}  // namespace
 
 void AwaitedTasks::Add(const std::shared_ptr<OutcomeFeed>& feed, const v1::AwaitRequest& request) {
   std::shared_ptr<Caller>& caller = callers_[feed.get()];
   if (caller == nullptr) caller = std::make_shared<Caller>(Caller{.feed = feed});
-  TaskTable& tasks = context_.state.tasks;
-  absl::flat_hash_map<PageNumber, std::shared_ptr<const std::string>> histories;
-
+  Camera camera(context_.state);
   for (const std::string& id_text : request.task_ids()) {
     const std::optional<TaskId> id = ParseTaskId(id_text);
-    const TaskRef task = id ? tasks.Find(*id) : TaskRef{};
+    const TaskRef task = id ? context_.state.tasks.Find(*id) : TaskRef{};
     if (task && !task->ended()) {
       waits_[task.number].push_back({caller, id_text});
       ++caller->waits;
-      continue;
+    } else {
+      Answer(caller, {.id_text = id_text,
+                      .snapshot = id ? std::make_unique<TaskSnapshot>(camera.Take(*id)) : nullptr});
     }
-    OutcomeFeed::Answer answer{.id_text = id_text, .id = id};
-    if (task) {
-      answer.end = EndOfLingering(task);
-    } else if (id) {
-      const PageNumber page = PageOf(id->number);
-      auto& history = histories[page];
-      if (history == nullptr) history = std::make_shared<std::string>(tasks.UnsavedHistoryOf(page));
-      answer.unsaved_history = history;
-    }
-    Answer(caller, std::move(answer));
   }
 }
 
@@ -64,8 +42,7 @@ void AwaitedTasks::TaskEnded(const stored::Step& step) {
   if (!waits) return;
   for (Wait& wait : waits.mapped()) {
     --wait.caller->waits;
-    const std::optional<TaskId> id = ParseTaskId(wait.id_text);
-    Answer(wait.caller, {.id_text = std::move(wait.id_text), .id = id, .end = step});
+    Answer(wait.caller, {.id_text = std::move(wait.id_text), .end = step});
   }
 }
 

@@ -14,16 +14,19 @@ void CommitPipeline::Release(std::optional<SealedCommit> commit) {
       });
 }
 
-bool CommitPipeline::Sync(const SealedCommit& commit) {
+bool CommitPipeline::Sync(SealedCommit& commit) {
   if (const absl::Status status = store_.Commit(commit.writes); !status.ok()) {
     loop_.Post([this] { failed_ = true; });
     environment_.on_failure(status);
     return false;
   }
-  loop_.Post([this, number = commit.number] {
+  loop_.Post([this, number = commit.logged.number] {
     durable_ = number;
     syncing_ = false;
   });
+  for (auto& [mailbox, state] : commit.mailbox_states) {
+    archive_.CacheMailboxState(mailbox, std::move(state));
+  }
   return true;
 }
 

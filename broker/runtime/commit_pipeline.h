@@ -19,9 +19,10 @@ namespace tenure::broker {
 class CommitPipeline {
  public:
   // `committer` runs jobs in order. `durable` is the last commit that the store holds.
-  CommitPipeline(Store& store, const Environment& environment, Executor& loop, Executor& committer,
-                 CommitNumber durable)
+  CommitPipeline(Store& store, Archive& archive, const Environment& environment, Executor& loop,
+                 Executor& committer, CommitNumber durable)
       : store_(store),
+        archive_(archive),
         environment_(environment),
         loop_(loop),
         committer_(committer),
@@ -40,9 +41,10 @@ class CommitPipeline {
   void Release(std::optional<SealedCommit> commit);
 
  private:
-  bool Sync(const SealedCommit& commit);
+  bool Sync(SealedCommit& commit);
 
   Store& store_;
+  Archive& archive_;
   const Environment& environment_;
   Executor& loop_;
   Executor& committer_;

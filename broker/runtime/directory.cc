@@ -10,7 +10,8 @@ namespace tenure::broker {
 namespace {
 
 constexpr int kReaderThreads = 4;
-constexpr size_t kSpecCacheBytes = 32 * kMiB;
+constexpr int kWatcherThreads = 2;
+constexpr size_t kCacheBytes = 32 * kMiB;
 
 WallTime SystemWallTime() {
   return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
@@ -21,10 +22,16 @@ WallTime SystemWallTime() {
 Directory::Directory(Database& database, Catalog catalog, Options options)
     : database_(database),
       readers_("read", kReaderThreads),
-      spec_cache_(kSpecCacheBytes),
+      watchers_("watch", kWatcherThreads),
+      caches_(kCacheBytes),
       headroom_(database, options.limits),
-      environment_{readers_,          spec_cache_,    headroom_,
-                   options.retention, SystemWallTime, std::move(options.on_failure)},
+      environment_{readers_,
+                   watchers_,
+                   caches_,
+                   headroom_,
+                   options.retention,
+                   SystemWallTime,
+                   std::move(options.on_failure)},
       catalog_(std::move(catalog)) {}
 
 absl::StatusOr<std::unique_ptr<Directory>> Directory::Open(Database& database, Options options) {
@@ -36,6 +43,8 @@ absl::StatusOr<std::unique_ptr<Directory>> Directory::Open(Database& database, O
     TENURE_RETURN_IF_ERROR(self->Load(name).status());
   }
   TENURE_RETURN_IF_ERROR(self->FindOrCreate(std::string(kDefaultNamespace)).status());
+  TENURE_ASSIGN_OR_RETURN(self->empty_,
+                          Namespace::Load(self->nothing_->OpenStore(""), self->environment_));
   return self;
 }
 
@@ -52,6 +61,7 @@ absl::StatusOr<Namespace*> Directory::Load(const std::string& name) {
 void Directory::Start() {
   absl::MutexLock lock(&mutex_);
   phase_ = Phase::kRunning;
+  empty_->Start();
   for (const auto& [name, space] : namespaces_) space->Start();
 }
 
@@ -63,7 +73,17 @@ void Directory::Stop() {
     for (const auto& [name, space] : namespaces_) spaces.push_back(space.get());
   }
   for (Namespace* space : spaces) space->Stop();
+  if (empty_ != nullptr) empty_->Stop();
   readers_.Stop();
+  watchers_.Stop();
+}
+
+std::vector<std::string> Directory::Names() {
+  absl::ReaderMutexLock lock(&mutex_);
+  std::vector<std::string> names;
+  names.reserve(namespaces_.size());
+  for (const auto& [name, space] : namespaces_) names.push_back(name);
+  return names;
 }
 
 Namespace* Directory::Find(const std::string& name) {

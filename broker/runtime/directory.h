@@ -2,18 +2,20 @@
 #ifndef TENURE_BROKER_RUNTIME_DIRECTORY_H_
 #define TENURE_BROKER_RUNTIME_DIRECTORY_H_
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/btree_map.h>
 #include <absl/status/statusor.h>
 #include <absl/synchronization/mutex.h>
 
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "broker/journal/catalog.h"
 #include "broker/runtime/environment.h"
 #include "broker/runtime/namespace.h"
 #include "broker/runtime/thread_pool.h"
+#include "broker/store/memory_database.h"
 
 namespace tenure::broker {
 
@@ -39,6 +41,9 @@ class Directory {
   // `name` is valid. Null if there is no such namespace.
   Namespace* Find(const std::string& name);
   absl::StatusOr<Namespace*> FindOrCreate(const std::string& name);
+  // Stands in for a namespace that doesn't exist, in calls that add nothing.
+  Namespace& Empty() { return *empty_; }
+  std::vector<std::string> Names();
 
  private:
   enum class Phase : uint8_t { kLoaded, kRunning, kStopped };
@@ -49,14 +54,18 @@ class Directory {
 
   Database& database_;
   ThreadPool readers_;
-  SpecCache spec_cache_;
+  ThreadPool watchers_;
+  Caches caches_;
   Headroom headroom_;
   const Environment environment_;
+
+  const std::unique_ptr<Database> nothing_ = NewMemoryDatabase();
+  std::unique_ptr<Namespace> empty_;
 
   absl::Mutex mutex_;
   Phase phase_ ABSL_GUARDED_BY(mutex_) = Phase::kLoaded;
   Catalog catalog_ ABSL_GUARDED_BY(mutex_);
-  absl::flat_hash_map<std::string, std::unique_ptr<Namespace>> namespaces_ ABSL_GUARDED_BY(mutex_);
+  absl::btree_map<std::string, std::unique_ptr<Namespace>> namespaces_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace tenure::broker

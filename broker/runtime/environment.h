@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "broker/core/types.h"
-#include "broker/journal/spec_cache.h"
+#include "broker/journal/archive.h"
 #include "broker/runtime/executor.h"
 #include "broker/runtime/headroom.h"
 
@@ -18,13 +18,17 @@ namespace tenure::broker {
 struct RetentionPolicy {
   Duration time = std::chrono::hours(24);
   std::optional<uint64_t> bytes;
+  // And how long to keep its events.
+  Duration event_time = std::chrono::hours(1);
 };
 
 // Everything here is thread-safe.
 struct Environment {
   // For reads of the store, which never run on a loop's thread.
   Executor& readers;
-  SpecCache& spec_cache;
+  // For watchers' work, so that it holds up no lease or lookup.
+  Executor& watchers;
+  Caches& caches;
   Headroom& headroom;
   RetentionPolicy retention;
   std::function<WallTime()> wall_clock;

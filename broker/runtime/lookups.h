@@ -2,13 +2,11 @@
 #ifndef TENURE_BROKER_RUNTIME_LOOKUPS_H_
 #define TENURE_BROKER_RUNTIME_LOOKUPS_H_
 
-#include <absl/container/btree_map.h>
-#include <absl/container/flat_hash_map.h>
 #include <absl/functional/any_invocable.h>
 
-#include "broker/core/timer_queue.h"
 #include "broker/journal/task_view.h"
 #include "broker/runtime/loop_context.h"
+#include "broker/runtime/waitlist.h"
 
 namespace tenure::broker {
 
@@ -26,9 +24,6 @@ struct Lookup {
 // Used on the loop's thread.
 class Lookups {
  public:
-  // Any address that stays the caller's until it abandons the lookup or is answered.
-  using Caller = const void*;
-
   explicit Lookups(const LoopContext& context) : context_(context) {}
 
   void Add(Caller caller, Lookup lookup);
@@ -38,26 +33,14 @@ class Lookups {
   void TaskEnded(TaskNumber task);
 
   void FireTimers();
-  Uptime NextDue() const { return timers_.NextDue(); }
+  Uptime NextDue() const { return waiting_.NextDue(); }
 
  private:
-  // The task, and a number that counts lookups.
-  using Key = std::pair<TaskNumber, uint64_t>;
-
-  struct Waiting {
-    Caller caller;
-    Uptime give_up_at;
-    Lookup lookup;
-  };
-
-  Lookup Take(Key key);
+  Lookup Detach(Lookup lookup);
   void Answer(Lookup lookup);
 
   const LoopContext& context_;
-  uint64_t count_ = 0;
-  absl::btree_map<Key, Waiting> waiting_;
-  absl::flat_hash_map<Caller, Key> by_caller_;
-  TimerQueue<Uptime, Key> timers_;
+  Waitlist<TaskNumber, Lookup> waiting_;
 };
 
 }  // namespace tenure::broker

@@ -19,8 +19,8 @@ constexpr Duration kLongestSleep = std::chrono::seconds(1);
 absl::StatusOr<std::unique_ptr<Loop>> Loop::Load(std::unique_ptr<Store> store,
                                                  const Environment& environment, Threads threads,
                                                  uint64_t seed) {
-  auto loaded = std::make_unique<Loaded>(std::move(store), environment.spec_cache);
-  TENURE_RETURN_IF_ERROR(loaded->journal.Load(*loaded->store));
+  auto loaded = std::make_unique<Loaded>(std::move(store), environment);
+  TENURE_RETURN_IF_ERROR(loaded->journal.Load());
   loaded->state.now.wall = environment.wall_clock();
   return absl::WrapUnique(new Loop(std::move(loaded), environment, threads, seed));
 }
@@ -28,52 +28,57 @@ absl::StatusOr<std::unique_ptr<Loop>> Loop::Load(std::unique_ptr<Store> store,
 Loop::Loop(std::unique_ptr<Loaded> loaded, const Environment& environment, Threads threads,
            uint64_t seed)
     : loaded_(std::move(loaded)),
-      engine_(loaded_->state, seed),
-      pipeline_(*loaded_->store, environment, threads.inbox, threads.committer,
-                CommitNumber{Raw(loaded_->state.unsaved.commit()) - 1}),
-      context_{loaded_->state, engine_, pipeline_, environment, loaded_->archive, threads.inbox},
-      admission_(context_),
-      workers_(context_),
-      awaited_(context_),
-      lookups_(context_),
-      retention_(context_, *loaded_->store, loaded_->journal) {}
+      engine_(loaded_->state, seed, environment.retention.time),
+      pipeline_(*loaded_->store, loaded_->archive, environment, threads.inbox, threads.committer,
+                loaded_->journal.position().commit),
+      context_{loaded_->state, engine_,          loaded_->journal, pipeline_,
+               environment,    loaded_->archive, threads.inbox} {}
 
 Duration Loop::Turn(Now now, std::deque<Job> jobs) {
   loaded_->state.now = now;
   // Jobs come before timers, so that a heartbeat in the inbox saves its worker.
   for (; !jobs.empty(); jobs.pop_front()) jobs.front()();
-  admission_.Advance();
   if (!shutting_down_) {
-    engine_.FireTimers();
+    has_room_ = engine_.timetable().NextDue() > now.wall ||
+                context_.environment.headroom.CheckRoomToSubmit().ok();
+    engine_.FireTimers(has_room_);
     lookups_.FireTimers();
+    group_waits_.FireTimers();
     retention_.Advance();
   }
+  admission_.Advance();
+  prereader_.Advance();
   if (pipeline_.ready()) Commit();
   return TimeToNextTurn();
 }
 
 void Loop::Commit() {
-  if (!shutting_down_ && context_.environment.headroom.HasRoomToLease()) engine_.Dispatch();
+  Engine::News news =
+      engine_.CloseCommit(!shutting_down_ && context_.environment.headroom.HasRoomToLease());
+  workers_.Release(std::move(news.workers));
   for (const stored::Record& record : loaded_->state.changes().log->records()) {
-    if (record.step().state() == v1::TASK_STATE_UNSPECIFIED) continue;
+    if (!IsFinal(record.step().state())) continue;
     awaited_.TaskEnded(record.step());
     lookups_.TaskEnded(TaskNumber{record.step().task()});
   }
-  workers_.ReleaseNotices();
   awaited_.ReleaseAnswers();
-  Journal& journal = loaded_->journal;
-  pipeline_.Release(journal.HasWork() ? std::optional(journal.Seal()) : std::nullopt);
+  group_waits_.GroupsChanged(news.changed_groups);
+
+  std::optional<SealedCommit> commit;
+  if (loaded_->journal.TimeToNextWork() <= Duration::zero()) commit = loaded_->journal.Seal();
+  watchers_.Release(commit ? &*commit : nullptr, news.progress);
+  pipeline_.Release(std::move(commit));
 }
 
 Duration Loop::TimeToNextTurn() const {
-  const Now now = loaded_->state.now;
   if (shutting_down_) return kTick;
-  Uptime due = now.up + (engine_.NeedsTicks() || admission_.has_waiting() ? kTick : kLongestSleep);
-  due = std::min({due, lookups_.NextDue(), retention_.NextDue()});
-  // The end of a sync brings a turn of its own. Until then, due timers would only swell the commit.
-  if (!pipeline_.ready()) return due - now.up;
-  due = std::min(due, loaded_->journal.NextCheckpoint());
-  return std::min(due - now.up, engine_.NextDue() - now.wall);
+  const Uptime due = std::min({lookups_.NextDue(), group_waits_.NextDue(), retention_.NextDue()});
+  const Duration sleep =
+      std::min(due - loaded_->state.now.up,
+               engine_.NeedsTicks() || admission_.has_waiting() ? kTick : kLongestSleep);
+  // The end of a sync brings a turn of its own. Until then, more work would only swell the commit.
+  if (!pipeline_.ready()) return sleep;
+  return std::min({sleep, loaded_->journal.TimeToNextWork(), engine_.TimeToNextWork(has_room_)});
 }
 
 }  // namespace tenure::broker

@@ -10,9 +10,11 @@
 
 #include "broker/runtime/admission.h"
 #include "broker/runtime/awaited_tasks.h"
+#include "broker/runtime/group_waits.h"
 #include "broker/runtime/lookups.h"
 #include "broker/runtime/loop_context.h"
 #include "broker/runtime/retention.h"
+#include "broker/runtime/watchers.h"
 #include "broker/runtime/worker_links.h"
 
 namespace tenure::broker {
@@ -46,12 +48,17 @@ class Loop {
   WorkerLinks& workers() { return workers_; }
   AwaitedTasks& awaited() { return awaited_; }
   Lookups& lookups() { return lookups_; }
+  GroupWaits& group_waits() { return group_waits_; }
+  Watchers& watchers() { return watchers_; }
+  Turnstile& turnstile() { return turnstile_; }
 
  private:
   // What must be in place before the engine can start.
   struct Loaded {
-    Loaded(std::unique_ptr<Store> opened, SpecCache& cache)
-        : store(std::move(opened)), archive(*store, cache), journal(state, archive) {}
+    Loaded(std::unique_ptr<Store> opened, const Environment& environment)
+        : store(std::move(opened)),
+          archive(*store, environment.caches),
+          journal(state, archive, environment.retention.event_time) {}
 
     std::unique_ptr<Store> store;
     State state;
@@ -69,11 +76,16 @@ class Loop {
   Engine engine_;
   CommitPipeline pipeline_;
   const LoopContext context_;
-  Admission admission_;
-  WorkerLinks workers_;
-  AwaitedTasks awaited_;
-  Lookups lookups_;
-  Retention retention_;
+  Prereader prereader_{context_};
+  Admission admission_{context_, prereader_};
+  WorkerLinks workers_{context_, prereader_};
+  AwaitedTasks awaited_{context_};
+  Lookups lookups_{context_};
+  GroupWaits group_waits_{context_};
+  Watchers watchers_{context_};
+  Turnstile turnstile_{context_, prereader_};
+  Retention retention_{context_, turnstile_};
+  bool has_room_ = true;
   bool shutting_down_ = false;
 };
 

@@ -14,10 +14,10 @@ constexpr size_t kMaxKnownBytes = 64 * kMiB;
 // So that one caller's scattered IDs don't keep a reader from others.
 constexpr int kMaxPagesPerRead = 256;
 
-// Answers from the store, and reads a page once for a run of its tasks.
+// Makes one message of answers from the store.
 class OutcomeReader {
  public:
-  explicit OutcomeReader(const Archive& archive) : archive_(archive) {}
+  explicit OutcomeReader(Archive& archive) : archive_(archive), viewer_(archive) {}
 
   absl::Status Add(const OutcomeFeed::Answer& answer) {
     v1::Outcome outcome;
@@ -33,31 +33,23 @@ class OutcomeReader {
     return status;
   }
 
-  bool full() const { return bytes_ >= kTargetMessageBytes || pages_ >= kMaxPagesPerRead; }
+  bool full() const {
+    return bytes_ >= kTargetMessageBytes || viewer_.pages_read() >= kMaxPagesPerRead;
+  }
   const std::shared_ptr<v1::AwaitResponse>& response() const { return response_; }
 
  private:
   absl::Status Fill(const OutcomeFeed::Answer& answer, v1::Outcome& outcome) {
-    if (!answer.id) return NoSuchTask(answer.id_text);
-    const TaskNumber task = answer.id->number;
-    if (answer.end) return ReadEnd(archive_, task, *answer.end, true, outcome);
-    // One request's answers of one page share their unsaved history.
-    if (answer.unsaved_history != unsaved_) {
-      unsaved_ = answer.unsaved_history;
-      TENURE_ASSIGN_OR_RETURN(history_, archive_.ReadHistory(PageOf(task), *unsaved_));
-      ++pages_;
-    }
-    const stored::HistoryEntry* end = history_.value().EndOf(*answer.id);
-    if (end == nullptr) return NoSuchTask(answer.id_text);
-    return ReadEnd(archive_, task, *end, true, outcome);
+    if (answer.end)
+      return ReadEnd(archive_, TaskNumber{answer.end->task()}, *answer.end, true, outcome);
+    if (answer.snapshot == nullptr) return NoSuchTask(answer.id_text);
+    return viewer_.ReadOutcome(*answer.snapshot, kMaxResultBytes, outcome);
   }
 
   const Archive& archive_;
+  TaskViewer viewer_;
   const std::shared_ptr<v1::AwaitResponse> response_ = std::make_shared<v1::AwaitResponse>();
-  std::shared_ptr<const std::string> unsaved_;
-  std::optional<PageHistory> history_;
   size_t bytes_ = 0;
-  int pages_ = 0;
 };
 
 size_t KnownBytes(const stored::Step& end) { return kOutcomeOverheadBytes + end.output().size(); }

@@ -22,11 +22,9 @@ class OutcomeFeed : public std::enable_shared_from_this<OutcomeFeed> {
   // A task that has ended, or doesn't exist.
   struct Answer {
     std::string id_text;
-    // Empty if the text is no ID.
-    std::optional<TaskId> id;
-    // How it ended, if memory knew. Otherwise its page's history says, this part included.
+    // How it has just ended; or else what memory knows of it; or neither, if the text is no ID.
     std::optional<stored::Step> end;
-    std::shared_ptr<const std::string> unsaved_history;
+    std::unique_ptr<TaskSnapshot> snapshot;
   };
 
   OutcomeFeed(const LoopContext& context, Wake wake) : context_(context), wake_(std::move(wake)) {}

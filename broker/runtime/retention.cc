@@ -11,43 +11,66 @@ constexpr std::chrono::minutes kCursorLife{1};
 
 }  // namespace
 
-Uptime Retention::NextDue() const {
-  return journal_.retained_bytes() == 0 ? Uptime::max() : next_sweep_;
+void Retention::Advance() {
+  if (context_.state.now.up < next_sweep_) return;
+  next_sweep_ = Uptime::max();
+  turnstile_.Enter([this] { FindMarks(); });
 }
 
-void Retention::Advance() {
+void Retention::FindMarks() {
   const Now now = context_.state.now;
-  if (now.up < NextDue()) return;
-  next_sweep_ = Uptime::max();
   if (now.up >= cursor_expires_) {
     cursor_.clear();
     cursor_expires_ = now.up + kCursorLife;
   }
   const RetentionPolicy& policy = context_.environment.retention;
-  const uint64_t retained = journal_.retained_bytes();
-  SweepGoal goal{.ended_by = now.wall - std::min(policy.time, now.wall.time_since_epoch()),
-                 .excess_bytes = retained - std::min(retained, policy.bytes.value_or(retained)),
-                 .cursor = cursor_};
-  context_.environment.readers.Post([this, goal = std::move(goal)] {
-    absl::StatusOr<Sweep> sweep = PlanSweep(store_, goal);
-    if (!sweep.ok()) {
-      context_.environment.on_failure(sweep.status());
-      return;
-    }
-    context_.loop.Post([this, sweep = *std::move(sweep)]() mutable { Commit(std::move(sweep)); });
-  });
+  const uint64_t retained = context_.journal.retained_bytes();
+  const SweepGoal goal{
+      .now = now.wall,
+      .ended_by = now.wall - std::min(policy.time, now.wall.time_since_epoch()),
+      .excess_bytes = retained - std::min(retained, policy.bytes.value_or(retained)),
+      .cursor = cursor_};
+  context_.Read([&store = context_.archive.store(), goal] { return ReadDueMarks(store, goal); },
+                [this, goal](absl::StatusOr<std::vector<ExpiryMark>> marks) {
+                  if (!marks.ok()) return context_.environment.on_failure(marks.status());
+                  Plan(goal, *std::move(marks));
+                });
+}
+
+void Retention::Plan(SweepGoal goal, std::vector<ExpiryMark> marks) {
+  if (marks.empty()) return Finish(/*more=*/false);
+  Holds holds{.groups = context_.engine.groups().Incomplete()};
+  for (const ExpiryMark& mark : marks) {
+    holds.inputs[mark.page] = context_.engine.dependencies().RetainedIn(mark.page);
+  }
+  context_.Read(
+      [&store = context_.archive.store(), goal = std::move(goal), marks = std::move(marks),
+       holds = std::move(holds)] { return PlanSweep(store, goal, marks, holds); },
+      [this](absl::StatusOr<Sweep> sweep) {
+        if (!sweep.ok()) return context_.environment.on_failure(sweep.status());
+        Commit(*std::move(sweep));
+      });
 }
 
 void Retention::Commit(Sweep sweep) {
-  cursor_ = sweep.cursor;
-  const Duration pause = sweep.more ? Duration::zero() : kSweepInterval;
-  const auto finish = [this, pause] { next_sweep_ = context_.state.now.up + pause; };
-  if (sweep.writes.empty()) {
-    finish();
-    return;
+  // A task may have become an input while the plan was made.
+  std::optional<PageNumber> page;
+  Slots inputs;
+  for (const TaskId task : sweep.removal.tasks) {
+    if (std::exchange(page, PageOf(task.number)) != PageOf(task.number)) {
+      inputs = context_.engine.dependencies().RetainedIn(PageOf(task.number));
+    }
+    if (inputs[SlotOf(task.number)]) return Finish(/*more=*/true);
   }
-  journal_.Include(std::move(sweep));
-  context_.pipeline.AfterCommit([&loop = context_.loop, finish] { loop.Post(finish); });
+  cursor_ = sweep.cursor;
+  context_.journal.Include(std::move(sweep.removal));
+  Finish(sweep.more);
+}
+
+void Retention::Finish(bool more) {
+  turnstile_.Leave([this, more] {
+    next_sweep_ = context_.state.now.up + (more ? Duration::zero() : kSweepInterval);
+  });
 }
 
 }  // namespace tenure::broker

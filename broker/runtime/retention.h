@@ -1,30 +1,33 @@
-// Runs the sweeper in the background, one sweep at a time.
+// Runs the sweeper in the background.
 #ifndef TENURE_BROKER_RUNTIME_RETENTION_H_
 #define TENURE_BROKER_RUNTIME_RETENTION_H_
 
 #include <string>
+#include <vector>
 
-#include "broker/journal/journal.h"
-#include "broker/runtime/loop_context.h"
+#include "broker/journal/sweeper.h"
+#include "broker/runtime/turnstile.h"
 
 namespace tenure::broker {
 
 // Used on the loop's thread.
 class Retention {
  public:
-  Retention(const LoopContext& context, const Store& store, Journal& journal)
-      : context_(context), store_(store), journal_(journal) {}
+  Retention(const LoopContext& context, Turnstile& turnstile)
+      : context_(context), turnstile_(turnstile) {}
 
   // Starts a sweep if one is due.
   void Advance();
-  Uptime NextDue() const;
+  Uptime NextDue() const { return next_sweep_; }
 
  private:
+  void FindMarks();
+  void Plan(SweepGoal goal, std::vector<ExpiryMark> marks);
   void Commit(Sweep sweep);
+  void Finish(bool more);
 
   const LoopContext& context_;
-  const Store& store_;
-  Journal& journal_;
+  Turnstile& turnstile_;
   // Uptime::max() while a sweep is under way.
   Uptime next_sweep_;
   std::string cursor_;

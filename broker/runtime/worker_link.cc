@@ -6,39 +6,8 @@
 
 #include "proto/arena_message.h"
 #include "proto/limits.h"
-#include "proto/status_macros.h"
-#include "proto/time.h"
 
 namespace tenure::broker {
-namespace {
-
-constexpr size_t kLeaseOverheadBytes = 48;
-// A read holds this many rows at most, however scattered its tasks are.
-constexpr size_t kMaxRowBytesPerRead = 8 * kMiB;
-
-// Returns about how many bytes the lease takes.
-size_t FillLease(const Grant& grant, const Spec& spec, std::string large_payload, WallTime now,
-                 v1::Lease& lease) {
-  const v1::NewTask& form = *spec.form;
-  lease.set_token(Raw(grant.token));
-  lease.set_task_id(FormatTaskId(grant.task));
-  lease.set_queue(form.queue());
-  lease.set_attempt(grant.attempt);
-  if (LiesInline(spec.payload_bytes)) {
-    lease.set_payload(spec.inline_payload.data(), spec.inline_payload.size());
-  } else {
-    lease.set_payload(std::move(large_payload));
-  }
-  if (form.options().has_timeout()) *lease.mutable_timeout() = form.options().timeout();
-  if (grant.deadline != kNever) {
-    ToProto(std::max(grant.deadline - now, Duration::zero()), lease.mutable_deadline());
-  }
-  if (form.headers().empty()) return kLeaseOverheadBytes + form.queue().size() + spec.payload_bytes;
-  *lease.mutable_headers() = form.headers();
-  return lease.ByteSizeLong();
-}
-
-}  // namespace
 
 void WorkerLink::Deliver(WorkerNotice notice) {
   {
@@ -98,30 +67,21 @@ Outgoing WorkerLink::Pull() {
 void WorkerLink::PackLeases(v1::WorkResponse& response) {
   if (reading_ || parcels_.empty()) return;
   const WallTime now = context_.environment.wall_clock();
-  std::shared_ptr<const SpecRow> last_row;
+  ParcelLoader loader(context_.archive);
   for (size_t bytes = 0; !parcels_.empty(); parcels_.pop_front()) {
     Parcel& parcel = parcels_.front();
-    if (parcel.row != nullptr) {
-      last_row = parcel.row;
-    } else if (!LoadFromCache(parcel, last_row)) {
+    if (!loader.LoadFromCache(parcel)) {
       StartReading();
       return;
     }
-    if (bytes > 0 && bytes + parcel.grant.payload_bytes > kTargetMessageBytes) return;
-    bytes += FillLease(parcel.grant, last_row->Find(parcel.grant.task.number).value(),
-                       std::move(parcel.payload), now, *response.add_leases());
+    if (bytes > 0 && bytes + parcel.bytes() > kTargetMessageBytes) return;
+    bytes += loader.Unpack(parcel, now, *response.add_leases());
   }
 }
 
-bool WorkerLink::LoadFromCache(Parcel& parcel, std::shared_ptr<const SpecRow>& last_row) const {
-  if (!LiesInline(parcel.grant.payload_bytes)) return false;
-  const TaskNumber task = parcel.grant.task.number;
-  if (last_row == nullptr || !last_row->Find(task)) last_row = context_.archive.CachedSpecs(task);
-  return last_row != nullptr;
-}
-
 void WorkerLink::PackStops(v1::WorkResponse& response) {
-  std::erase_if(stops_, [&, &unsent = parcels_](const StopOrder& order) {
+  const std::deque<Parcel>& unsent = parcels_;
+  std::erase_if(stops_, [&](const StopOrder& order) {
     if (!unsent.empty() && order.token >= unsent.front().grant.token &&
         order.token <= unsent.back().grant.token) {
       return false;
@@ -138,7 +98,7 @@ void WorkerLink::StartReading() {
   size_t bytes = 0;
   for (const Parcel& parcel : parcels_) {
     if (bytes >= kTargetMessageBytes) break;
-    bytes += kLeaseOverheadBytes + parcel.grant.payload_bytes;
+    bytes += parcel.bytes();
     wanted.push_back({.grant = parcel.grant});
   }
   reading_ = true;
@@ -149,25 +109,13 @@ void WorkerLink::StartReading() {
 }
 
 void WorkerLink::Read(std::vector<Parcel> parcels) {
+  ParcelLoader loader(context_.archive);
+  absl::Status status;
   size_t loaded = 0;
-  const auto read = [&]() -> absl::Status {
-    std::shared_ptr<const SpecRow> row;
-    for (size_t row_bytes = 0; loaded < parcels.size() && row_bytes < kMaxRowBytesPerRead;
-         ++loaded) {
-      Parcel& parcel = parcels[loaded];
-      const TaskNumber task = parcel.grant.task.number;
-      if (row == nullptr || !row->Find(task)) {
-        TENURE_ASSIGN_OR_RETURN(row, context_.archive.ReadSpecs(task));
-        row_bytes += row->bytes();
-      }
-      parcel.row = row;
-      if (LiesInline(parcel.grant.payload_bytes)) continue;
-      TENURE_ASSIGN_OR_RETURN(parcel.payload,
-                              context_.archive.ReadPayload(row->Find(task).value()));
-    }
-    return absl::OkStatus();
-  };
-  const absl::Status status = read();
+  for (; loaded < parcels.size() && !loader.full(); ++loaded) {
+    status = loader.Load(parcels[loaded]);
+    if (!status.ok()) break;
+  }
   {
     absl::MutexLock lock(&mutex_);
     reading_ = false;

@@ -7,12 +7,12 @@
 #include <deque>
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "broker/core/worker_notice.h"
 #include "broker/runtime/loop_context.h"
 #include "broker/runtime/outgoing.h"
+#include "broker/runtime/parcel.h"
 
 namespace tenure::broker {
 
@@ -26,21 +26,13 @@ class WorkerLink : public std::enable_shared_from_this<WorkerLink> {
   void EchoHeartbeat(uint64_t heartbeat);
 
   Outgoing Pull();
+  // The stream ends at its next pull.
   void Close(absl::Status status);
 
  private:
-  struct Parcel {
-    Grant grant;
-    // Null until it is loaded.
-    std::shared_ptr<const SpecRow> row;
-    // Only if it doesn't lie in the row.
-    std::string payload;
-  };
-
   void CloseLocked(absl::Status status) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void PackLeases(v1::WorkResponse& response) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void PackStops(v1::WorkResponse& response) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  bool LoadFromCache(Parcel& parcel, std::shared_ptr<const SpecRow>& last_row) const;
   void StartReading() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Read(std::vector<Parcel> parcels);
 

@@ -27,6 +27,8 @@ std::shared_ptr<Call> NewGetTaskCall(CallStart start);
 std::shared_ptr<Call> NewCancelCall(CallStart start);
 std::shared_ptr<Call> NewRunCall(CallStart start);
 std::shared_ptr<Call> NewAwaitCall(CallStart start);
+std::shared_ptr<Call> NewWatchCall(CallStart start);
+std::shared_ptr<Call> NewListNamespacesCall(CallStart start);
 std::shared_ptr<Call> NewWorkCall(CallStart start);
 std::shared_ptr<Call> NewHealthCheckCall(CallStart start);
 std::shared_ptr<Call> NewHealthWatchCall(CallStart start);

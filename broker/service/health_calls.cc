@@ -16,7 +16,8 @@ class HealthCall final : public ReplyingCall {
   absl::Status Receive(Incoming incoming) override {
     using Response = grpc::health::v1::HealthCheckResponse;
     const std::string& service = incoming.As<grpc::health::v1::HealthCheckRequest>()->service();
-    const bool known = service.empty() || service == "tenure.v1.BrokerService";
+    const bool known = service.empty() || service == "tenure.v1.BrokerService" ||
+                       service == "tenure.v1.GroupService" || service == "tenure.v1.AdminService";
     if (!known && !watches_)
       return absl::NotFoundError(absl::StrCat("no service ", Quoted(service)));
     const auto response = std::make_shared<Response>();

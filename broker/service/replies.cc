@@ -19,8 +19,17 @@ void Replies::Fill(Ticket ticket, Outgoing reply) {
   wake_();
 }
 
+void Replies::SendAside(Outgoing aside) {
+  {
+    absl::MutexLock lock(&mutex_);
+    aside_ = std::move(aside);
+  }
+  wake_();
+}
+
 Outgoing Replies::Pull() {
   absl::MutexLock lock(&mutex_);
+  if (aside_) return std::exchange(aside_, std::nullopt).value();
   if (places_.empty() || !places_.front().reply) return {};
   Outgoing reply = std::move(places_.front().reply).value();
   unanswered_bytes_ -= places_.front().request_bytes;

@@ -22,6 +22,8 @@ class Replies {
   Ticket Reserve(size_t request_bytes);
   void Fill(Ticket ticket, Outgoing reply);
   void Send(Outgoing reply) { Fill(Reserve(0), std::move(reply)); }
+  // Goes ahead of all replies, and replaces an earlier aside that hasn't left.
+  void SendAside(Outgoing aside);
 
   Outgoing Pull();
 
@@ -37,6 +39,7 @@ class Replies {
   const Wake wake_;
   mutable absl::Mutex mutex_;
   std::deque<Place> places_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Outgoing> aside_ ABSL_GUARDED_BY(mutex_);
   uint64_t pulled_ ABSL_GUARDED_BY(mutex_) = 0;
   size_t unanswered_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
 };

@@ -18,6 +18,7 @@ class Route {
   // Null if it doesn't exist. A read creates nothing.
   absl::StatusOr<Namespace*> Find(const std::string& name);
   absl::StatusOr<Namespace*> FindOrCreate(const std::string& name);
+  Directory& directory() const { return directory_; }
 
   // What was found, or null.
   Namespace* space() const { return space_; }

@@ -11,7 +11,7 @@ class SubmitCall final : public ReplyingCall {
 
   absl::Status Receive(Incoming incoming) override {
     SubmitCommand command =
-        PrepareSubmit(AsOneBatch(*incoming.As<v1::SubmitRequest>()), incoming.wire_bytes);
+        PrepareSubmit(AsOneBatch(*incoming.As<v1::SubmitRequest>()), incoming.wire_bytes, this);
     command.done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
       self->Finish(SingleResponse(receipt));
     };
@@ -26,7 +26,7 @@ class SubmitBatchesCall final : public ReplyingCall {
 
   absl::Status Receive(Incoming incoming) override {
     const auto request = incoming.As<v1::SubmitBatchesRequest>();
-    SubmitCommand command = PrepareSubmit(request, incoming.wire_bytes);
+    SubmitCommand command = PrepareSubmit(request, incoming.wire_bytes, this);
     command.done = [self = Shared(this), request, ticket = replies().Reserve(incoming.wire_bytes)](
                        const absl::StatusOr<stored::Receipt>& receipt) {
       Outgoing reply;
@@ -34,12 +34,19 @@ class SubmitBatchesCall final : public ReplyingCall {
       if (!receipt.ok() || !self->streams_) reply.end = receipt.status();
       self->replies().Fill(ticket, std::move(reply));
     };
+    if (streams_) command.still_waiting = [self = Shared(this)] { self->SayStillWaiting(); };
     return PostSubmit(route(), std::move(command));
   }
 
   void EndOfRequests() override { replies().Send({.end = absl::OkStatus()}); }
 
  private:
+  void SayStillWaiting() {
+    const auto response = std::make_shared<v1::SubmitBatchesResponse>();
+    response->set_still_waiting(true);
+    replies().SendAside({response});
+  }
+
   const bool streams_;
 };
 

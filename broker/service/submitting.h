@@ -14,7 +14,8 @@
 namespace tenure::broker {
 
 // A command, less its `done`, in which every invalid batch is refused.
-SubmitCommand PrepareSubmit(std::shared_ptr<v1::SubmitBatchesRequest> request, size_t wire_bytes);
+SubmitCommand PrepareSubmit(std::shared_ptr<v1::SubmitBatchesRequest> request, size_t wire_bytes,
+                            const void* caller);
 
 // Sends the command to its namespace. After an error, its `done` is not called.
 absl::Status PostSubmit(Route& route, SubmitCommand command);
@@ -27,7 +28,9 @@ std::shared_ptr<v1::SubmitBatchesRequest> AsOneBatch(Request& single) {
   if (single.has_request_id()) *request->mutable_request_id() = single.request_id();
   *request->mutable_wait_for_room() = single.wait_for_room();
   std::string payload = std::exchange(*single.mutable_task()->mutable_payload(), {});
-  v1::NewTask& task = *request->add_batches()->add_tasks() = single.task();
+  v1::Batch& batch = *request->add_batches();
+  if (single.has_parent()) *batch.mutable_parent() = single.parent();
+  v1::NewTask& task = *batch.add_tasks() = single.task();
   task.set_payload(std::move(payload));
   return request;
 }

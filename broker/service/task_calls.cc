@@ -111,7 +111,7 @@ class RunCall final : public TaskCall {
     }
     TENURE_RETURN_IF_ERROR(Validate(request->task()));
     if (time_left_) BoundDeadline(*time_left_, *request->mutable_task()->mutable_options());
-    SubmitCommand command = PrepareSubmit(AsOneBatch(*request), incoming.wire_bytes);
+    SubmitCommand command = PrepareSubmit(AsOneBatch(*request), incoming.wire_bytes, this);
     command.submission.tethered = true;
     command.done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
       self->Attach(SingleResponse(receipt));

@@ -25,7 +25,7 @@ class WorkCall final : public Call {
       phase_ = Phase::kLinked;
     }
     route_.space()->Post(
-        [link = link_, request](Loop& loop) { loop.workers().Receive(link, *request); });
+        [link = link_, request](Loop& loop) { loop.workers().Receive(link, request); });
     return absl::OkStatus();
   }
 
@@ -54,7 +54,7 @@ class WorkCall final : public Call {
   enum class Phase : uint8_t { kBeforeHello, kLinked, kEndedEmpty };
 
   void Disconnect() {
-    route_.space()->Post([link = link_](Loop& loop) { loop.workers().Disconnect(*link); });
+    route_.space()->Post([link = link_](Loop& loop) { loop.workers().Receive(link, nullptr); });
   }
 
   Route route_;

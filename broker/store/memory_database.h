@@ -1,4 +1,5 @@
-// A Database in memory, for tests. Its rows outlive each Store, so it can stand through a restart.
+// A Database in memory, for tests and for data that is always empty. Its rows outlive each Store,
+// so it can stand through a restart.
 #ifndef TENURE_BROKER_STORE_MEMORY_DATABASE_H_
 #define TENURE_BROKER_STORE_MEMORY_DATABASE_H_
 

@@ -48,8 +48,9 @@ rocksdb::ColumnFamilyOptions RocksTableOptions(std::string_view table_name,
   options.compression = rocksdb::kNoCompression;
   options.level_compaction_dynamic_level_bytes = true;
 
-  // Only idempotency keys are looked up in the expectation of a miss.
-  if (table_name == kTableNames[static_cast<size_t>(Table::kKeys)]) {
+  // Only these are looked up in the expectation of a miss.
+  if (table_name == kTableNames[static_cast<size_t>(Table::kKeys)] ||
+      table_name == kTableNames[static_cast<size_t>(Table::kMailboxes)]) {
     files.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
     options.memtable_prefix_bloom_size_ratio = 0.05;
     options.memtable_whole_key_filtering = true;

@@ -29,11 +29,18 @@ enum class Table : uint8_t {
   kOutputs,
   kKeys,
   kExpiry,
+  kIndex,
+  kTallies,
+  kSettings,
+  kGroups,
+  kMembers,
+  kMailboxes,
 };
 
 // In the order of Table. Part of the stored format.
-inline constexpr std::array<std::string_view, 9> kTableNames = {
-    "header", "log", "objects", "specs", "history", "payloads", "outputs", "keys", "expiry"};
+inline constexpr std::array<std::string_view, 15> kTableNames = {
+    "header", "log",   "objects", "specs",    "history", "payloads", "outputs",  "keys",
+    "expiry", "index", "tallies", "settings", "groups",  "members",  "mailboxes"};
 
 struct Write {
   enum class Kind : uint8_t { kPut, kDelete, kDeleteRange };

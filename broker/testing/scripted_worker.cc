@@ -31,7 +31,7 @@ void ScriptedWorker::Connect() {
 void ScriptedWorker::Disconnect() {
   if (!connected()) return;
   link_->Close(absl::CancelledError());
-  broker_.Post([link = std::move(link_)](Loop& loop) { loop.workers().Disconnect(*link); });
+  broker_.Post([link = std::move(link_)](Loop& loop) { loop.workers().Receive(link, nullptr); });
   broker_.Settle();
 }
 
@@ -39,9 +39,8 @@ void ScriptedWorker::Send(const std::string& text) { Send(FromText<v1::WorkReque
 
 void ScriptedWorker::Send(v1::WorkRequest request) {
   if (!connected()) throw std::logic_error(id_ + " has no stream");
-  broker_.Post([link = link_, request = std::move(request)](Loop& loop) mutable {
-    loop.workers().Receive(link, request);
-  });
+  broker_.Post([link = link_, request = std::make_shared<v1::WorkRequest>(std::move(request))](
+                   Loop& loop) { loop.workers().Receive(link, request); });
   Read();
 }
 

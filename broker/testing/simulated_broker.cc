@@ -11,10 +11,11 @@ bool SimulatedBroker::ManualExecutor::RunAll() {
 }
 
 SimulatedBroker::Process::Process(SimulatedBroker& broker)
-    : cache(broker.options.spec_cache_bytes),
+    : caches(broker.options.cache_bytes),
       headroom(*broker.database_, broker.options.limits),
       environment{readers,
-                  cache,
+                  readers,
+                  caches,
                   headroom,
                   broker.options.retention,
                   [&broker] { return broker.wall_; },

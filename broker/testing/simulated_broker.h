@@ -16,7 +16,7 @@ class SimulatedBroker {
   struct Options {
     RetentionPolicy retention;
     Headroom::Limits limits{.backlog_memory_bytes = ~uint64_t{0}, .min_free_disk_bytes = 0};
-    size_t spec_cache_bytes = 1 * kMiB;
+    size_t cache_bytes = 1 * kMiB;
   };
 
   SimulatedBroker() { Restart(); }
@@ -32,6 +32,8 @@ class SimulatedBroker {
 
   // Runs turns, commits and reads until none is due.
   void Settle();
+  // Lets through the commit that is held, and holds the next.
+  void FinishOneCommit() { process_->committer.RunAll(); }
   void Sleep(Duration time);
   void StepWallClock(Duration step) { wall_ += step; }
 
@@ -58,7 +60,7 @@ class SimulatedBroker {
   struct Process {
     explicit Process(SimulatedBroker& broker);
 
-    SpecCache cache;
+    Caches caches;
     Headroom headroom;
     ManualExecutor inbox;
     ManualExecutor committer;

@@ -18,7 +18,7 @@ std::string Word(const std::string& name) {
 
 bool Story::Submit(const std::string& name, const std::string& text) {
   v1::SubmitBatchesRequest request;
-  v1::NewTask& task = *request.add_batches()->add_tasks() = FromText<v1::NewTask>(text);
+  v1::NewTask& task = *request.add_batches()->add_tasks() = FromText<v1::NewTask>(WithIds(text));
   task.set_payload(name);
   if (task.queue().empty()) task.set_queue("q");
   const v1::SubmitBatchesResponse response = Request(std::move(request))->value().value();
@@ -27,12 +27,13 @@ bool Story::Submit(const std::string& name, const std::string& text) {
 }
 
 Story::Answer Story::Request(const std::string& text, bool tethered) {
-  return Request(FromText<v1::SubmitBatchesRequest>(text), tethered);
+  return Request(FromText<v1::SubmitBatchesRequest>(WithIds(text)), tethered);
 }
 
 Story::Answer Story::Request(v1::SubmitBatchesRequest request, bool tethered) {
   Answer answer = std::make_shared<Answer::element_type>();
-  SubmitCommand command = PrepareSubmit(std::make_shared<v1::SubmitBatchesRequest>(request), 0);
+  SubmitCommand command =
+      PrepareSubmit(std::make_shared<v1::SubmitBatchesRequest>(request), 0, this);
   command.submission.tethered = tethered;
   command.done = [this, answer,
                   request = std::move(request)](const absl::StatusOr<stored::Receipt>& receipt) {
@@ -43,7 +44,7 @@ Story::Answer Story::Request(v1::SubmitBatchesRequest request, bool tethered) {
     *answer = *BatchesResponse(request, *receipt);
     auto id = (**answer)->task_ids().begin();
     for (const v1::Batch& batch : request.batches()) {
-      for (const v1::NewTask& task : batch.tasks()) ids_[task.payload()] = *id++;
+      for (const v1::NewTask& task : batch.tasks()) Name(task.payload(), *id++);
     }
   };
   broker_.Post([command = std::move(command)](Loop& loop) mutable {
@@ -51,6 +52,51 @@ Story::Answer Story::Request(v1::SubmitBatchesRequest request, bool tethered) {
   });
   broker_.Settle();
   return answer;
+}
+
+std::string Story::Refusal(const std::string& text) {
+  try {
+    Submit("refused", text);
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+void Story::SubmitMany(const std::string& prefix, int count, const std::string& text) {
+  v1::SubmitBatchesRequest request;
+  auto task = FromText<v1::NewTask>(WithIds(text));
+  if (task.queue().empty()) task.set_queue("q");
+  for (int i = 1; i <= count; ++i) {
+    task.set_payload(absl::StrCat(prefix, i));
+    *request.add_batches()->add_tasks() = task;
+  }
+  ASSERT_THAT(Request(std::move(request))->value()->refusals(), IsEmpty());
+}
+
+void Story::Name(const std::string& name, const std::string& id) {
+  ids_[name] = id;
+  names_[id] = name;
+}
+
+std::string Story::WithIds(const std::string& text) const {
+  const size_t open = text.find('<');
+  if (open == std::string::npos) return text;
+  const size_t close = text.find('>', open);
+  return absl::StrCat(text.substr(0, open), "'", ids_.at(text.substr(open + 1, close - open - 1)),
+                      "'", WithIds(text.substr(close + 1)));
+}
+
+std::string Story::ParentText(ScriptedWorker& worker, const std::string& task) {
+  const v1::Lease& lease = worker.lease(task);
+  return absl::StrCat("parent { task_id: '", lease.task_id(), "' lease: ", lease.token(), " }");
+}
+
+uint64_t Story::Change(const std::string& action, const std::string& filter) {
+  return Call<v1::ChangeTasksRequest, v1::ChangeTasksResponse>(
+             absl::StrCat("action: TASK_ACTION_", action, " filter { ", filter, " }"))
+      .value()
+      .count();
 }
 
 void Story::Cancel(const std::string& name) {
