@@ -3,14 +3,15 @@
 #include <absl/strings/str_format.h>
 
 #include <array>
-#include <functional>
 #include <memory>
 #include <thread>
 #include <vector>
 
 #include "proto/limits.h"
+#include "tests/bench/checks.h"
+#include "tests/bench/comparison.h"
+#include "tests/bench/features.h"
 #include "tests/bench/measure.h"
-#include "tests/bench/redis_system.h"
 #include "tests/bench/tenure_system.h"
 
 namespace tenure::bench {
@@ -18,40 +19,11 @@ namespace {
 
 using std::chrono::seconds;
 
-// Each round gets new processes and an empty data folder.
-struct Contender {
-  const char* name;
-  std::function<std::unique_ptr<System>(const Use&)> start;
-};
-
-Contender Tenure(const Effort& effort, const char* name = "Tenure", TaskOptions options = {}) {
-  return {name, [=, options = std::move(options)](const Use&) {
-            return std::make_unique<TenureSystem>(options, effort.slots);
-          }};
-}
-
-Contender Redis() { return {"Redis", StartRedis}; }
-
-// Alternates between the two, so that a noisy machine harms both alike.
-void CompareFlows(const Effort& effort, const std::array<Contender, 2>& pair,
+void CompareFlows(const Effort& effort, const std::vector<Contender>& pair,
                   size_t payload_bytes = Use().payload_bytes) {
-  // Bounds the disk and memory that a round needs.
-  const uint64_t most_tasks = 2048 * kMiB / payload_bytes;
-  std::array<std::vector<double>, 2> rates;
-  for (int round = 1; round <= effort.rounds; ++round) {
-    for (size_t i = 0; i < pair.size(); ++i) {
-      const Flow flow = MeasureFlow(*pair[i].start({.payload_bytes = payload_bytes}), payload_bytes,
-                                    effort.round_time, most_tasks);
-      rates[i].push_back(flow.tasks_per_second);
-      absl::PrintF(
-          "  round %d  %-8s %9.0f tasks/s   CPU us a task: producer %.2f, server %.2f, "
-          "worker %.2f\n",
-          round, pair[i].name, flow.tasks_per_second, flow.producer_us, flow.server_us,
-          flow.worker_us);
-    }
-  }
-  const double first = Percentile(rates[0], 0.5);
-  const double second = Percentile(rates[1], 0.5);
+  const std::vector<double> rates = MedianRates(effort, pair, payload_bytes);
+  const double first = rates[0];
+  const double second = rates[1];
   absl::PrintF("  %d-byte payloads: %s %.0f tasks/s (%.0f MiB/s), %s %.0f tasks/s, ratio %.2f\n",
                payload_bytes, pair[0].name, first,
                first * static_cast<double>(payload_bytes) / kMiB, pair[1].name, second,
@@ -167,18 +139,26 @@ void Backlog(const Effort& effort) {
   tenure.CheckSamples();
 }
 
-constexpr std::array kBenchmarks = {
-    Benchmark{"standard", "the standard flow, beside Redis Streams with sync", Standard},
-    Benchmark{"latency", "one task at a time, from submit to result", Latency},
-    Benchmark{"payloads", "the standard flow with 64 KiB and 1 MiB payloads", LargePayloads},
-    Benchmark{"results", "the standard flow, with every result fetched in order", Results},
-    Benchmark{"idle", "processor use with nothing to do", Idle},
-    Benchmark{"memory", "the broker's memory as finished tasks pile up", Memory},
-    Benchmark{"backlog", "the broker's memory and restart time with many tasks waiting", Backlog},
-};
-
 }  // namespace
 
-std::span<const Benchmark> Benchmarks() { return kBenchmarks; }
+std::vector<Benchmark> Benchmarks() {
+  std::vector<Benchmark> rows = {
+      {"standard", "the standard flow, beside Redis Streams with sync", Standard},
+      {"latency", "one task at a time, from submit to result", Latency},
+      {"payloads", "the standard flow with 64 KiB and 1 MiB payloads", LargePayloads},
+      {"results", "the standard flow, with every result fetched in order", Results},
+      {"idle", "processor use with nothing to do", Idle},
+      {"memory", "the broker's memory as finished tasks pile up", Memory},
+      {"backlog", "the broker's memory and restart time with many tasks waiting", Backlog},
+      {"cancel", "from a cancel call to the handler's signal", CheckCancel},
+      {"cancel-group", "the cancel of a large group, and another queue meanwhile",
+       CheckGroupCancel},
+      {"lookup", "lookups among many finished tasks, beside those among 1,000", CheckLookup},
+      {"rate", "a limit of 10 starts a second, with one worker and with eight", CheckRate},
+      {"tenant", "one tenant's task behind another's backlog", CheckTenant},
+  };
+  for (Benchmark& row : FeatureBenchmarks()) rows.push_back(std::move(row));
+  return rows;
+}
 
 }  // namespace tenure::bench

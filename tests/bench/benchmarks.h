@@ -4,7 +4,8 @@
 
 #include <chrono>
 #include <cstdint>
-#include <span>
+#include <functional>
+#include <vector>
 
 namespace tenure::bench {
 
@@ -20,10 +21,15 @@ struct Benchmark {
   const char* name;
   const char* description;
   // Prints its figures. Throws if anything fails, or gives a wrong result.
-  void (*run)(const Effort&);
+  std::function<void(const Effort&)> run;
+  // It runs only when it is named.
+  bool part_of_another = false;
 };
 
-std::span<const Benchmark> Benchmarks();
+std::vector<Benchmark> Benchmarks();
+
+// To print after a target.
+inline const char* Verdict(bool met) { return met ? "" : ": MISSED"; }
 
 }  // namespace tenure::bench
 

@@ -1,5 +1,6 @@
 // tenure-bench: measures Tenure beside its peers.
 #include <absl/strings/str_format.h>
+#include <sys/resource.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -21,7 +22,9 @@ int Main(int argc, char** argv) {
   std::string footer = "Benchmarks:\n";
   for (const Benchmark& benchmark : Benchmarks()) {
     names.emplace_back(benchmark.name);
-    absl::StrAppendFormat(&footer, "  %-10s%s\n", benchmark.name, benchmark.description);
+    absl::StrAppendFormat(&footer, "  %-16s%s\n",
+                          (benchmark.part_of_another ? "  " : "") + names.back(),
+                          benchmark.description);
   }
   app.footer(footer);
   std::string chosen;
@@ -31,7 +34,8 @@ int Main(int argc, char** argv) {
       ->check(CLI::Range(1, 100));
   AddDurationFlag(app, "--time", &effort.round_time, "How long a round submits; default 5s");
   app.add_option("--tasks", effort.many_tasks,
-                 "For memory and backlog, and a tenth for results; default 10000000")
+                 "For memory, backlog, lookup and behind, and a tenth for results, "
+                 "cancel-group and tenant; default 10000000")
       ->check(CLI::Range(100, 1'000'000'000));
   app.add_option("--slots", effort.slots, "Of Tenure's worker; default 8");
 
@@ -44,18 +48,25 @@ int Main(int argc, char** argv) {
     worker->add_option("size", size)->required();
     return worker;
   };
-  const CLI::App* tenure_worker = add_worker("tenure-worker");
+  int queues = 1;
+  CLI::App* tenure_worker = add_worker("tenure-worker");
+  tenure_worker->add_option("queues", queues);
   const CLI::App* redis_worker = add_worker("redis-worker");
 
   if (const auto exit_status = StartProgram(app, argc, argv)) return *exit_status;
-  if (tenure_worker->parsed()) RunTenureWorker(server, size);
+  if (tenure_worker->parsed()) RunTenureWorker(server, size, queues);
   if (redis_worker->parsed()) RunRedisWorker(std::stoi(server), size);
 
   // /tmp may be in memory, where a sync costs nothing.
   setenv("TMPDIR", "/var/tmp", /*replace=*/0);  // NOLINT(concurrency-mt-unsafe)
+  // For 1,000 worker streams. The processes that this one starts inherit it.
+  if (rlimit files = {}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   for (const Benchmark& benchmark : Benchmarks()) {
-    if (!chosen.empty() && chosen != benchmark.name) continue;
+    if (chosen.empty() ? benchmark.part_of_another : chosen != benchmark.name) continue;
     absl::PrintF("%s: %s\n", benchmark.name, benchmark.description);
     benchmark.run(effort);
   }

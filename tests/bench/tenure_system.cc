@@ -13,33 +13,54 @@
 namespace tenure::bench {
 namespace {
 
-constexpr std::string_view kQueue = "bench";
-
-void Require(const absl::Status& status) {
-  if (!status.ok()) throw std::runtime_error(status.ToString());
-}
-
-template <typename Value>
-Value Require(absl::StatusOr<Value> value) {
-  Require(value.status());
-  return *std::move(value);
+std::vector<std::string> QueueNames(int queues) {
+  std::vector<std::string> names = {kBenchQueue};
+  for (int i = 1; i < queues; ++i) names.push_back(names.front() + std::to_string(i));
+  return names;
 }
 
 }  // namespace
 
-TenureSystem::TenureSystem(TaskOptions options, int slots)
-    : options_(std::move(options)),
-      slots_(slots),
-      client_({.connection = {.brokers = broker_.address(), .namespace_name = "default"}}) {}
+TenureSystem::TenureSystem(Workload workload, int slots)
+    : workload_(std::move(workload)),
+      options_(workload_.options),
+      queues_(QueueNames(workload_.queues)),
+      slots_(workload_.queues == 1 ? slots : 1),
+      client_({.connection = connection(), .wait_for_room = std::chrono::minutes(1)}) {
+  if (workload_.prepare) workload_.prepare(*this);
+  if (!workload_.watched) return;
+  watch_ = Require(client_.Watch({}, {.next = [this](const Event& event) {
+                                   if (event.task && event.task->succeeded()) ++successes_heard_;
+                                 }}));
+}
 
 void TenureSystem::Submit(std::string_view payload, bool sample) {
-  Task task = client_.Submit(kQueue, payload, options_);
+  if (workload_.vary) workload_.vary(submitted_, options_);
+  if (workload_.chains > 0 && chain_ends_.size() == workload_.chains) {
+    options_.after.assign(1, chain_ends_.front());
+    chain_ends_.pop_front();
+  }
+  Task task = client_.Submit(queues_[submitted_++ % queues_.size()], payload, options_);
+  if (workload_.chains > 0) chain_ends_.push_back(task);
   if (sample) samples_.emplace_back(std::move(task), ResultOf(payload));
+}
+
+void TenureSystem::SubmitUnmeasured(uint64_t tasks, const char* queue, const TaskOptions& options) {
+  Payloads payloads(Use().payload_bytes);
+  for (uint64_t i = 0; i < tasks; ++i) client_.Submit(queue, payloads.Next(), options);
+  Flush();
 }
 
 void TenureSystem::Flush() { Require(client_.Flush()); }
 
 void TenureSystem::CheckSamples() {
+  if (watch_) {
+    harness::WaitUntil("the watcher has heard of every task", [this] {
+      const absl::Status end = watch_->Wait({});
+      if (!absl::IsDeadlineExceeded(end)) Require(end);
+      return successes_heard_ == submitted_;
+    });
+  }
   for (const auto& [task, expected] : std::exchange(samples_, {})) {
     const TaskInfo info = Require(client_.Lookup(Require(task.Id())));
     Require(info.ToStatus());
@@ -48,7 +69,7 @@ void TenureSystem::CheckSamples() {
 }
 
 std::string TenureSystem::Call(std::string_view payload) {
-  return Require(client_.Submit(kQueue, payload, options_).Result());
+  return Require(client_.Submit(kBenchQueue, payload, options_).Result());
 }
 
 void TenureSystem::Map(size_t tasks) {
@@ -58,7 +79,7 @@ void TenureSystem::Map(size_t tasks) {
   while (tasks > 0 || !in_flight.empty()) {
     for (; tasks > 0 && in_flight.size() < kInFlight; --tasks) {
       const std::string_view payload = payloads.Next();
-      in_flight.emplace_back(client_.Submit(kQueue, payload, options_), ResultOf(payload));
+      in_flight.emplace_back(client_.Submit(kBenchQueue, payload, options_), ResultOf(payload));
       in_flight.back().first.Watch();
     }
     const auto& [task, expected] = in_flight.front();
@@ -69,23 +90,34 @@ void TenureSystem::Map(size_t tasks) {
 
 WorkerProcess& TenureSystem::worker() {
   if (!worker_) {
-    worker_.emplace(
-        std::vector<std::string>{"tenure-worker", broker_.address(), std::to_string(slots_)});
+    worker_.emplace(std::vector<std::string>{"tenure-worker", broker_.address(),
+                                             std::to_string(slots_),
+                                             std::to_string(queues_.size())});
   }
   return *worker_;
 }
 
-void RunTenureWorker(const std::string& address, int slots) {
-  Worker worker({.slots = slots, .connection = {.brokers = address}, .handle_signals = false});
-  worker.Handle(std::string(kQueue), [](Context& ctx) -> absl::StatusOr<std::string> {
-    return std::string(ResultOf(ctx.payload()));
+void RunTenureWorker(const std::string& address, int slots, int queues) {
+  std::deque<Worker> workers;
+  for (const std::string& queue : QueueNames(queues)) {
+    Worker& worker = workers.emplace_back(
+        WorkerOptions{.slots = slots, .connection = {address, "default"}, .handle_signals = false});
+    worker.Handle(queue, [](Context& ctx) -> absl::StatusOr<std::string> {
+      return std::string(ResultOf(ctx.payload()));
+    });
+    std::thread([&worker] {
+      std::cerr << worker.Run() << '\n';
+      std::_Exit(1);
+    }).detach();
+  }
+  for (const Worker& worker : workers) {
+    harness::WaitUntil("the worker has connected", [&] { return worker.stats().connected; });
+  }
+  ReportProgress([&] {
+    uint64_t confirmed = 0;
+    for (const Worker& worker : workers) confirmed += worker.stats().confirmed;
+    return confirmed;
   });
-  std::thread([&] {
-    std::cerr << worker.Run() << '\n';
-    std::_Exit(1);
-  }).detach();
-  harness::WaitUntil("the worker has connected", [&] { return worker.stats().connected; });
-  ReportProgress([&] { return worker.stats().confirmed; });
 }
 
 }  // namespace tenure::bench

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <optional>
 #include <set>
 #include <thread>
@@ -162,12 +163,21 @@ TEST_F(ClientTest, NamespacesAreApart) {
 }
 
 TEST_F(ClientTest, AnUnansweredSubmitHasAnUnknownOutcomeAndTheNextWorks) {
-  harness::Proxy proxy(broker_.port());
-  Client client({.connection = {proxy.address()}, .give_up_after = 2s});
+  Client client({.connection = connection(), .give_up_after = 2s});
   ASSERT_TRUE(client.Submit(kQueue, "").Id().ok());
-  proxy.SwallowReplies();
+  broker_.process().Signal(SIGSTOP);
   EXPECT_THAT(client.Submit(kQueue, "").Id(), IsError(StatusCode::kUnknown, "outcome unknown"));
+  broker_.process().Signal(SIGCONT);
   EXPECT_TRUE(client.Submit(kQueue, "").Id().ok());
+}
+
+TEST_F(ClientTest, ASubmitOnASilentConnectionIsSentAgainAndMakesOneTask) {
+  harness::Proxy proxy(broker_.port());
+  Client client({.connection = {proxy.address()}, .give_up_after = 4s});
+  ASSERT_THAT(client.Submit(kQueue, "").Id(), IsOk());
+  proxy.SwallowReplies();
+  EXPECT_THAT(client.Submit(kQueue, "").Id(), IsOk());
+  EXPECT_EQ(admin_.GetQueue(kQueue).value().ready, 2);
 }
 
 TEST_F(ClientTest, RunReturnsTheEndedTask) {
@@ -235,8 +245,8 @@ TEST(LoneClientTest, AFullWindowHoldsTheProducerBack) {
 
 TEST(LoneClientTest, BadOptionsFailEveryCall) {
   const harness::ReservedPort dead;
-  const auto submit = [](ClientOptions options) {
-    return Client(std::move(options)).Submit(kQueue, "").Id();
+  const auto submit = [](const ClientOptions& options) {
+    return Client(options).Submit(kQueue, "").Id();
   };
   constexpr StatusCode kInvalid = StatusCode::kInvalidArgument;
   EXPECT_THAT(submit({.connection = {"127.0.0.1"}}), IsError(kInvalid, "HOST:PORT"));

@@ -11,6 +11,7 @@
 #include <string>
 #include <utility>
 
+#include "tenure/admin.h"
 #include "tenure/client.h"
 #include "tenure/worker.h"
 #include "tests/harness/broker.h"
@@ -21,7 +22,10 @@ namespace tenure::sdk_test {
 using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace)
 using absl::StatusCode;
 using harness::WaitUntil;
+using testing::ElementsAre;
 using testing::HasSubstr;
+
+using Result = absl::StatusOr<std::string>;
 
 inline constexpr const char* kQueue = "work";
 
@@ -29,6 +33,11 @@ inline const absl::Status& StatusOf(const absl::Status& status) { return status;
 template <typename Value>
 const absl::Status& StatusOf(const absl::StatusOr<Value>& value) {
   return value.status();
+}
+
+MATCHER(IsOk, "") {
+  *result_listener << StatusOf(arg);
+  return StatusOf(arg).ok();
 }
 
 MATCHER_P2(IsError, code, text, "") {
@@ -111,6 +120,7 @@ class SdkTest : public testing::Test {
 
   harness::Broker broker_;
   Client client_{{.connection = connection(), .connect_timeout = 10s}};
+  const Admin admin_{client_};
 };
 
 }  // namespace tenure::sdk_test

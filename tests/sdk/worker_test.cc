@@ -12,8 +12,6 @@
 namespace tenure::sdk_test {
 namespace {
 
-using Result = absl::StatusOr<std::string>;
-
 class WorkerTest : public SdkTest {
  protected:
   // Enough quick tasks that a worker prefetches, and runs them on one thread.
