@@ -29,6 +29,27 @@ TEST_F(Submitting, ABadBatchIsRefusedWholeAndHarmsNoOther) {
   EXPECT_THAT(Connect("w").RunAll(), ElementsAre("before", "after"));
 }
 
+TEST_F(Submitting, NeighboursThatDifferInOneFieldKeepTheirOwn) {
+  ASSERT_TRUE(TENURE_CALL(CreateGroup, "name: 'g'").ok());
+  Submit("input");
+  for (const std::string field :
+       {"options { priority: 1 }", "headers { name: 'h' }", "idempotency_key: 'k'", "group: 'g'",
+        "after { task_id: <input> }", "run_regardless: true", "mailbox: 'm'",
+        "fairness_key: 'f'"}) {
+    Request("batches { tasks { queue: 'q' payload: 'a' } tasks { queue: 'q' payload: 'b' " + field +
+            " } tasks { queue: 'q' payload: 'c' } }");
+    const auto form = [&](const std::string& name) {
+      v1::Task task = Get(name).value();
+      task.clear_id();
+      task.clear_payload();
+      task.clear_state();
+      return task.DebugString();
+    };
+    EXPECT_NE(form("a"), form("b")) << field;
+    EXPECT_EQ(form("a"), form("c")) << field;
+  }
+}
+
 TEST_F(Submitting, AResendGetsTheSameAnswerFromTheLogAndFromACheckpoint) {
   const std::string id = Send(1)->task_ids(0);
   EXPECT_EQ(Send(1)->task_ids(0), id);

@@ -83,7 +83,7 @@ class RandomPatterns : public Story, public ::testing::WithParamInterface<int> {
       const bool leased = !task.attempts().empty() && !task.attempts().rbegin()->has_end_time();
       if (!leased || !IsFinal(task.state())) ++states[{task.queue(), task.state()}];
       if (!leased) continue;
-      if (!task.mailbox().empty()) ASSERT_EQ(++mailboxes[task.mailbox()], 1);
+      ASSERT_TRUE(task.mailbox().empty() || ++mailboxes[task.mailbox()] == 1);
       for (const v1::LimitUse& use : task.options().limits())
         units[use.name() + use.key()] += std::max(use.weight(), 1U);
     }

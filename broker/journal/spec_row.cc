@@ -39,8 +39,8 @@ absl::StatusOr<std::shared_ptr<const SpecRow>> SpecRow::Parse(std::string_view k
 }
 
 bool SpecRow::RepeatsLastForm(const v1::NewTask& form) {
-  const bool is_plain =
-      !form.has_options() && form.headers().empty() && form.idempotency_key().empty();
+  // The queue's tag and length take two or three bytes, and any other field two more.
+  const bool is_plain = form.ByteSizeLong() <= form.queue().size() + 3;
   scratch_.clear();
   if (!is_plain) form.SerializeToString(&scratch_);
   if (size() > 0 && scratch_ == last_form_ && form.queue() == specs_->forms().rbegin()->queue()) {

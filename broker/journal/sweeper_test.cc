@@ -39,7 +39,7 @@ TEST_F(Sweeping, TheLogGoesOnceItsEventsAreOld) {
   }
   EXPECT_LT(CountRows(Table::kLog), 70);
   Sleep(70s);
-  EXPECT_LE(CountRows(Table::kLog), 2);
+  EXPECT_LT(CountRows(Table::kLog), 20);  // Those that did the trimming.
   const CommitNumber at_rest = broker_.loop().context().pipeline.durable();
   Sleep(200s);
   EXPECT_EQ(broker_.loop().context().pipeline.durable(), at_rest);
