@@ -7,31 +7,26 @@ namespace tenure::broker {
 std::vector<TaskNumber> Worker::HeldTasks() const {
   std::vector<TaskNumber> tasks;
   tasks.reserve(leases.size());
-  for (const auto& [token, task] : leases) tasks.push_back(task);
+  leases.ForEach([&](LeaseToken, TaskNumber task) { tasks.push_back(task); });
   std::sort(tasks.begin(), tasks.end());
   return tasks;
 }
 
-Lease* LeaseTable::Find(TaskNumber task) {
-  const auto lease = leases_.find(task);
-  return lease == leases_.end() ? nullptr : &lease->second;
-}
-
 void LeaseTable::Add(TaskNumber task, LeaseToken token, Worker& worker, WallTime granted_at) {
-  leases_.emplace(task, Lease{.token = token, .worker = &worker, .granted_at = granted_at});
-  worker.leases.emplace(token, task);
+  leases_.Add(task, {.token = token, .worker = &worker, .granted_at = granted_at});
+  worker.leases.Add(token, task);
 }
 
 void LeaseTable::Remove(TaskNumber task) {
-  const auto lease = leases_.find(task);
-  lease->second.worker->leases.erase(lease->second.token);
-  leases_.erase(lease);
+  const Lease& lease = *leases_.Find(task);
+  lease.worker->leases.Erase(lease.token);
+  leases_.Erase(task);
 }
 
 std::vector<TaskNumber> LeaseTable::LeasedTasks() const {
   std::vector<TaskNumber> tasks;
   tasks.reserve(leases_.size());
-  for (const auto& [task, lease] : leases_) tasks.push_back(task);
+  leases_.ForEach([&](TaskNumber task, const Lease&) { tasks.push_back(task); });
   std::sort(tasks.begin(), tasks.end());
   return tasks;
 }

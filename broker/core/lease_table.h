@@ -3,13 +3,13 @@
 #define TENURE_BROKER_CORE_LEASE_TABLE_H_
 
 #include <absl/container/btree_map.h>
-#include <absl/container/flat_hash_map.h>
 
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "broker/core/dense_map.h"
 #include "broker/core/types.h"
 #include "tenure/v1/task.pb.h"
 
@@ -22,7 +22,7 @@ struct Worker {
 
   std::string id;
   Duration lease_period{};
-  absl::flat_hash_map<LeaseToken, TaskNumber> leases;
+  DenseMap<LeaseToken, TaskNumber> leases;
 
   // Not stored. After a load, a worker counts as just heard, and has no stream.
   Uptime heard_at;
@@ -46,8 +46,8 @@ struct Lease {
 
 class LeaseTable {
  public:
-  // Null if the task has no lease. Valid until a lease is added.
-  Lease* Find(TaskNumber task);
+  // Null if the task has no lease.
+  Lease* Find(TaskNumber task) { return leases_.Find(task); }
 
   void Add(TaskNumber task, LeaseToken token, Worker& worker, WallTime granted_at);
   void Remove(TaskNumber task);
@@ -63,7 +63,7 @@ class LeaseTable {
   size_t size() const { return leases_.size(); }
 
  private:
-  absl::flat_hash_map<TaskNumber, Lease> leases_;
+  DenseMap<TaskNumber, Lease> leases_;
   absl::btree_map<std::string, std::unique_ptr<Worker>> workers_;
 };
 

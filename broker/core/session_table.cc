@@ -47,7 +47,7 @@ Session& SessionTable::Open(SessionId id, Worker& worker, const v1::Hello& hello
     queue.subscribers.insert(id);
     session.subscriptions.push_back({.queue = &queue});
   }
-  for (const auto& [token, number] : worker.leases) {
+  for (const TaskNumber number : worker.HeldTasks()) {
     const Task& task = *state_.tasks.Find(number);
     const std::string& queue = state_.tasks.PolicyOf(task).queue();
     const auto name = std::lower_bound(names.begin(), names.end(), queue);

@@ -25,13 +25,18 @@ std::optional<uint64_t> ParseDigits(std::string_view digits) {
 }  // namespace
 
 std::string FormatTaskId(TaskId id) {
-  // A leading 1, dropped below, pads the incarnation with zeros.
-  std::array<char, 32> text;
-  char* const limit = text.data() + text.size();
-  const uint64_t padded = Raw(id.incarnation) | uint64_t{1} << kIncarnationBits;
-  char* end = std::to_chars(text.data(), limit, padded, kIdBase).ptr;
-  end = std::to_chars(end, limit, Raw(id.number), kIdBase).ptr;
-  return {text.data() + 1, end};
+  // From the right, since std::to_chars divides for each digit in this base.
+  constexpr std::string_view kDigits = "0123456789abcdefghijklmnopqrstuv";
+  std::array<char, 24> text;
+  size_t start = text.size();
+  const auto write = [&](uint64_t value, size_t least_digits) {
+    for (size_t i = 0; i < least_digits || value != 0; ++i, value /= kIdBase) {
+      text[--start] = kDigits[value % kIdBase];
+    }
+  };
+  write(Raw(id.number), 1);
+  write(Raw(id.incarnation) % (uint64_t{1} << kIncarnationBits), kIncarnationDigits);
+  return {&text[start], text.size() - start};
 }
 
 std::optional<TaskId> ParseTaskId(std::string_view text) {

@@ -43,8 +43,11 @@ size_t PlaceOfSlot(const std::vector<Task>& tasks, uint32_t slot) {
 }  // namespace
 
 const TaskTable::Page* TaskTable::FindPage(PageNumber number) const {
-  const auto page = pages_.find(number);
-  return page == pages_.end() ? nullptr : &page->second;
+  if (last_found_.second == nullptr || last_found_.first != number) {
+    const auto page = pages_.find(number);
+    last_found_ = {number, page == pages_.end() ? nullptr : &page->second};
+  }
+  return last_found_.second;
 }
 
 TaskRef TaskTable::Locate(TaskNumber number) {
@@ -99,11 +102,15 @@ bool TaskTable::Add(const stored::TaskSet& set, absl::FunctionRef<bool(TaskNumbe
       return false;
     }
     if (!wanted(number)) continue;
-    const auto [page, is_new] = pages_.try_emplace(PageOf(number));
-    if (is_new) page_numbers_.insert(PageOf(number));
-    page->second.incarnation = Incarnation{set.incarnation()};
+    Page* page = FindPage(PageOf(number));
+    if (page == nullptr) {
+      page = &pages_[PageOf(number)];
+      page->incarnation = Incarnation{set.incarnation()};
+      page->tasks.reserve(std::min<size_t>(set.entries_size(), kTasksPerPage));
+      page_numbers_.insert(PageOf(number));
+    }
     const TaskRef task =
-        Insert(page->second, number, TaskFromEntry(entry, number, policies[entry.policy()]));
+        Insert(*page, number, TaskFromEntry(entry, number, policies[entry.policy()]));
     KeepExtras(task, entry);
     if (set.redriven()) {
       stored::History history;
@@ -217,6 +224,7 @@ UnsavedHistory TaskTable::Checkpoint(PageNumber number, stored::TaskSet& set) {
     if (task.retired) Free({TaskAt(number, task.slot), &task});
   }
   if (page.live_tasks == 0) {
+    last_found_ = {};
     pages_.erase(number);
     page_numbers_.erase(number);
     return history;

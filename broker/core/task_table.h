@@ -78,6 +78,8 @@ class TaskTable {
 
   absl::node_hash_map<PageNumber, Page> pages_;
   absl::btree_set<PageNumber> page_numbers_;
+  // Neighbours are mostly handled together.
+  mutable std::pair<PageNumber, const Page*> last_found_{};
   PolicyTable policies_;
   absl::flat_hash_map<TaskNumber, std::string> keys_;
   absl::flat_hash_map<TaskNumber, absl::InlinedVector<TaskId, 1>> inputs_;

@@ -22,8 +22,8 @@ void WorkerProtocol::Receive(SessionId id, const std::shared_ptr<v1::WorkRequest
   if (request->has_credit()) sessions_.SetCredit(*session, request->credit());
   if (!request->reports().empty()) TakeReports(*session, request, prereads);
   for (const v1::ProgressReport& report : request->progress()) {
-    const auto lease = worker.leases.find(LeaseToken{report.lease()});
-    if (lease != worker.leases.end()) completion_.NoteProgress(lease->second, report.progress());
+    const TaskNumber* task = worker.leases.Find(LeaseToken{report.lease()});
+    if (task != nullptr) completion_.NoteProgress(*task, report.progress());
   }
   if (request->goodbye()) Dismiss(worker, NotStarted(), absl::OkStatus());
 }
@@ -56,7 +56,7 @@ void WorkerProtocol::Resume(Session& session, const v1::Hello& hello) {
   // Even an empty notice tells the stream that the worker has heard of all that it lost.
   sessions_.NoticeFor(session.id);
   for (const uint64_t token : hello.held_leases()) {
-    if (worker.leases.contains(LeaseToken{token})) continue;
+    if (worker.leases.Find(LeaseToken{token}) != nullptr) continue;
     sessions_.NoticeFor(session.id)
         .stops.push_back({LeaseToken{token}, v1::STOP_REASON_LEASE_LOST});
   }
@@ -77,8 +77,8 @@ void WorkerProtocol::TakeReports(Session& session, const std::shared_ptr<v1::Wor
   const auto& leases = session.worker->leases;
   for (v1::Report& report : *request->mutable_reports()) {
     const LeaseToken token{report.lease()};
-    if (const auto lease = leases.find(token); lease != leases.end()) {
-      completion_.Finish(lease->second, report, prereads);
+    if (const TaskNumber* task = leases.Find(token)) {
+      completion_.Finish(*task, report, prereads);
     } else {
       sessions_.NoticeFor(session.id).refused.push_back(token);
     }

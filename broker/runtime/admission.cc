@@ -8,6 +8,9 @@ namespace {
 // Past this much, a submit that finds no room is refused without waiting.
 constexpr size_t kMaxWaitingBytes = 128 * kMiB;
 constexpr std::chrono::milliseconds kReassuranceInterval{100};
+// A commit takes no more requests once it has this many new tasks. So a flood of submits leaves
+// commits short, and workers and other producers their share.
+constexpr size_t kNewTasksPerCommit = 4096;
 
 }  // namespace
 
@@ -51,9 +54,13 @@ bool Admission::Serve(Line& line) {
   return context_.state.next_task != first;
 }
 
+bool Admission::IsCommitFull() const {
+  return context_.state.changes().new_tasks.size() >= kNewTasksPerCommit;
+}
+
 // Says whether the request is answered.
 bool Admission::Try(Waiting& waiting) {
-  if (waiting.reading.busy()) return false;
+  if (waiting.reading.busy() || IsCommitFull()) return false;
   Submission& submission = waiting.command.submission;
   const Intake::Room room{
       .shortage = waiting.reading.status().ok() ? shortage_ : waiting.reading.status(),

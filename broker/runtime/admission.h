@@ -65,6 +65,7 @@ class Admission {
 
   // Says whether it created any task.
   bool Serve(Line& line);
+  bool IsCommitFull() const;
   bool Try(Waiting& waiting);
   void Reassure(Line& line);
   void MeasureRoom();

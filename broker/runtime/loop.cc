@@ -48,7 +48,11 @@ Duration Loop::Turn(Now now, std::deque<Job> jobs) {
   }
   admission_.Advance();
   prereader_.Advance();
-  if (pipeline_.ready()) Commit();
+  if (pipeline_.ready()) {
+    Commit();
+    // What didn't fit that commit goes into the next, while it syncs.
+    if (admission_.has_waiting() && !pipeline_.ready()) admission_.Advance();
+  }
   return TimeToNextTurn();
 }
 
