@@ -53,6 +53,15 @@ void Report(std::string_view message) {
   std::fputs(absl::StrCat("tenure: ", Printable(message), "\n").c_str(), stderr);
 }
 
+std::string AsLines(std::string text) {
+  if (!text.empty() && text.back() != '\n') text += '\n';
+  return text;
+}
+
+std::string PrintableOnTerminal(const std::string& bytes) {
+  return isatty(STDOUT_FILENO) != 0 ? Printable(bytes, 0) : bytes;
+}
+
 std::string Printable(std::string_view text, size_t indent) {
   const bool utf8 = IsUtf8(text);
   std::string shown;

@@ -22,6 +22,12 @@ absl::Status Print(std::string_view bytes);
 // Writes "tenure: MESSAGE" to standard error, through Printable.
 void Report(std::string_view message);
 
+// `text`, and a newline if it is not empty and lacks one.
+std::string AsLines(std::string text);
+
+// For standard output: `bytes` unchanged, or through Printable if that is a terminal.
+std::string PrintableOnTerminal(const std::string& bytes);
+
 // Makes users' text safe for a terminal. Control characters become escapes such as \x1b, as does
 // every byte past ASCII if the text is not UTF-8. Lines after the first are indented by `indent`,
 // so that none can pass for the program's own.

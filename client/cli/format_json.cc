@@ -1,9 +1,6 @@
-#include <absl/strings/escaping.h>
-
 #include <nlohmann/json.hpp>
 
 #include "client/cli/formats.h"
-#include "proto/text.h"
 
 namespace tenure::cli {
 namespace {
@@ -15,63 +12,52 @@ std::string JsonLine(const Json& object) {
   return object.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }
 
-Json OrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json OrNull(const std::optional<Time>& time) { return time ? Json(TimeText(*time)) : Json(); }
-
-void AddOutcome(const Outcome& outcome, bool with_result, Json& object) {
-  object["state"] = Name(outcome.state);
-  object["reason"] = OrNull(Name(outcome.reason));
-  object["error"] = OrNull(outcome.error);
-  if (!with_result || !outcome.succeeded()) return;
-  if (IsUtf8(outcome.result)) {
-    object["result"] = outcome.result;
-  } else {
-    object["result_base64"] = absl::Base64Escape(outcome.result);
+struct ToJson {
+  Json operator()(std::monostate /*null*/) const { return nullptr; }
+  Json operator()(const Record& record) const {
+    Json object = Json::object();
+    for (const Field& field : record) object[field.name] = std::visit(*this, field.value);
+    return object;
   }
+  template <typename Plain>
+  Json operator()(const Plain& value) const {
+    return value;
+  }
+};
+
+Record AttemptRecord(const Attempt& attempt) {
+  return {{"number", uint64_t{attempt.number}},         {"worker", attempt.worker},
+          {"outcome", Name(attempt.outcome)},           {"error", TextOrNull(attempt.error)},
+          {"start_time", TimeText(attempt.start_time)}, {"end_time", TimeOrNull(attempt.end_time)}};
 }
 
-Json AttemptObject(const Attempt& attempt) {
-  return {{"number", attempt.number},
-          {"worker", attempt.worker},
-          {"outcome", Name(attempt.outcome)},
-          {"error", OrNull(attempt.error)},
-          {"start_time", TimeText(attempt.start_time)},
-          {"end_time", OrNull(attempt.end_time)}};
+Field::Value ProgressOrNull(const std::optional<Progress>& progress) {
+  if (!progress) return {};
+  return Record{{"done", progress->done},
+                {"total", CountOrNull(progress->total)},
+                {"message", TextOrNull(progress->message)}};
 }
 
 }  // namespace
 
+std::string RecordJson(const Record& record) { return JsonLine(ToJson()(record)); }
+
 std::string TaskJson(const TaskInfo& task, bool with_result) {
-  Json object = {{"id", task.id}, {"queue", task.queue}};
-  AddOutcome(task, with_result, object);
-  object["attempts"] = Json::array();
-  for (const Attempt& attempt : task.attempts) object["attempts"].push_back(AttemptObject(attempt));
-  object["submit_time"] = TimeText(task.submit_time);
-  object["ready_time"] = OrNull(task.ready_time);
-  object["end_time"] = OrNull(task.end_time);
-  object["options"] = Json::object();
-  for (const auto& [name, value] : GivenOptions(task.options)) {
-    std::visit([&, &name = name](const auto& held) { object["options"][name] = held; }, value);
+  Record headers;
+  for (const auto& [name, value] : task.options.headers) headers.push_back({name, value});
+  Json object = ToJson()(
+      Joined(Joined({{"id", task.id}, {"queue", task.queue}}, OutcomeRecord(task, with_result)),
+             {{"attempts", std::vector<std::string>()},
+              {"submit_time", TimeText(task.submit_time)},
+              {"ready_time", TimeOrNull(task.ready_time)},
+              {"end_time", TimeOrNull(task.end_time)},
+              {"options", OptionsRecord(task.options)},
+              {"headers", headers},
+              {"progress", ProgressOrNull(task.progress)}}));
+  for (const Attempt& attempt : task.attempts) {
+    object["attempts"].push_back(ToJson()(AttemptRecord(attempt)));
   }
-  object["headers"] = Json::object();
-  for (const auto& [name, value] : task.options.headers) object["headers"][name] = value;
   return JsonLine(object);
 }
-
-std::string SubmittedJson(const std::string& id, bool created, std::optional<uint64_t> line) {
-  Json object;
-  if (line) object["line"] = *line;
-  object["id"] = id;
-  object["created"] = created;
-  return JsonLine(object);
-}
-
-std::string LineOutcomeJson(uint64_t line, const std::string& id, const Outcome& outcome) {
-  Json object = {{"line", line}, {"id", OrNull(id)}};
-  AddOutcome(outcome, /*with_result=*/true, object);
-  return JsonLine(object);
-}
-
-std::string HealthJson(bool serving) { return JsonLine({{"serving", serving}}); }
 
 }  // namespace tenure::cli

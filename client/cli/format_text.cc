@@ -1,4 +1,7 @@
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
@@ -12,10 +15,11 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-// Aligns rows of equal length. Only a row's last cell may hold users' text.
-std::string Table(const std::vector<Row>& rows) {
-  std::vector<size_t> widths(rows.front().size() - 1);
+// Aligns rows of equal length, and widens `widths` to fit. Only the last cell is escaped here, and
+// only it may have several lines.
+std::string Table(const std::vector<Row>& rows, std::vector<size_t>& widths) {
   for (const Row& row : rows) {
+    widths.resize(row.size() - 1);
     for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
   std::string table;
@@ -31,25 +35,45 @@ std::string Table(const std::vector<Row>& rows) {
   return table;
 }
 
-struct OptionText {
+std::string Table(const std::vector<Row>& rows) {
+  std::vector<size_t> widths;
+  return Table(rows, widths);
+}
+
+struct ToText {
+  std::string operator()(std::monostate /*null*/) const { return "-"; }
   std::string operator()(bool value) const { return value ? "yes" : "no"; }
   std::string operator()(int64_t value) const { return absl::StrCat(value); }
+  std::string operator()(uint64_t value) const { return absl::StrCat(value); }
   std::string operator()(const std::string& value) const { return value; }
+  std::string operator()(const std::vector<std::string>& words) const {
+    return words.empty() ? "-" : absl::StrJoin(words, ",");
+  }
+  std::string operator()(const Record& record) const {
+    if (record.empty()) return "-";
+    return absl::StrJoin(record, " ", [this](std::string* text, const Field& field) {
+      absl::StrAppend(text, field.name, "=", std::visit(*this, field.value));
+    });
+  }
 };
 
-std::string FactTable(const TaskInfo& task) {
-  std::vector<Row> rows = {{"id", task.id}, {"queue", task.queue}, {"state", Name(task.state)}};
-  if (task.reason != EndReason::kNone) rows.push_back({"reason", Name(task.reason)});
-  rows.push_back({"submitted", TimeText(task.submit_time)});
-  if (task.ready_time) rows.push_back({"ready", TimeText(*task.ready_time)});
-  if (task.end_time) rows.push_back({"ended", TimeText(*task.end_time)});
-  for (const auto& [name, value] : GivenOptions(task.options)) {
-    rows.push_back({name, std::visit(OptionText(), value)});
-  }
+Record TaskFacts(const TaskInfo& task) {
+  Record facts = Joined({{"id", task.id},
+                         {"queue", task.queue},
+                         {"state", Name(task.state)},
+                         {"reason", TextOrNull(Name(task.reason))},
+                         {"submitted", TimeText(task.submit_time)},
+                         {"ready", TimeOrNull(task.ready_time)},
+                         {"ended", TimeOrNull(task.end_time)}},
+                        OptionsRecord(task.options));
   for (const auto& [name, value] : task.options.headers) {
-    rows.push_back({"header", absl::StrCat(name, "=", value)});
+    facts.push_back({"header", absl::StrCat(name, "=", value)});
   }
-  return Table(rows);
+  if (task.progress) facts.push_back({"progress", TextOrNull(ProgressLine(*task.progress))});
+  if (task.attempts.empty() || task.attempts.back().error != task.error) {
+    facts.push_back({"error", TextOrNull(task.error)});
+  }
+  return facts;
 }
 
 std::string AttemptTable(const std::vector<Attempt>& attempts) {
@@ -68,36 +92,48 @@ std::string AttemptTable(const std::vector<Attempt>& attempts) {
 
 }  // namespace
 
-std::string TaskTable(const TaskInfo& task) {
-  if (task.attempts.empty()) return FactTable(task);
-  return absl::StrCat(FactTable(task), "\n", AttemptTable(task.attempts));
+std::string FactTable(const Record& record) {
+  std::vector<Row> rows;
+  for (const Field& field : record) {
+    if (std::holds_alternative<std::monostate>(field.value)) continue;
+    rows.push_back({field.name, std::visit(ToText(), field.value)});
+  }
+  return Table(rows);
 }
 
-std::vector<std::pair<std::string, OptionValue>> GivenOptions(const TaskOptions& options) {
-  std::vector<std::pair<std::string, OptionValue>> given;
-  const auto add_number = [&](const char* name, int64_t number) {
-    if (number != 0) given.emplace_back(name, number);
-  };
-  const auto add_duration = [&](const char* name, const std::optional<Duration>& duration) {
-    if (duration) given.emplace_back(name, DurationText(*duration));
-  };
-  const RetryPolicy& retry = options.retry;
-  add_number("priority", options.priority);
-  add_duration("delay", options.delay);
-  add_duration("timeout", options.timeout);
-  add_duration("deadline", options.deadline);
-  add_duration("start_within", options.start_within);
-  add_number("attempts", retry.max_attempts);
-  add_number("lost_leases", retry.max_lost_leases);
-  add_duration("backoff", retry.initial_wait);
-  add_duration("backoff_max", retry.max_wait);
-  if (retry.backoff != Backoff::kExponential)
-    given.emplace_back("backoff_kind", Name(retry.backoff));
-  if (options.at_most_once) given.emplace_back("at_most_once", true);
-  if (!options.idempotency_key.empty()) {
-    given.emplace_back("idempotency_key", options.idempotency_key);
+std::string TaskTable(const TaskInfo& task) {
+  std::string facts = FactTable(TaskFacts(task));
+  if (task.attempts.empty()) return facts;
+  return absl::StrCat(facts, "\n", AttemptTable(task.attempts));
+}
+
+std::string CellText(const Field::Value& value) {
+  return Printable(absl::StrReplaceAll(std::visit(ToText(), value), {{"\n", "\\n"}}));
+}
+
+std::string ColumnTable::Add(const std::vector<Record>& records) {
+  std::vector<Row> rows;
+  if (widths_.empty()) {
+    Row& headings = rows.emplace_back(columns_);
+    for (std::string& heading : headings) absl::AsciiStrToUpper(&heading);
   }
-  return given;
+  for (const Record& record : records) {
+    Row& row = rows.emplace_back();
+    for (const std::string& column : columns_) {
+      const auto field = std::find_if(record.begin(), record.end(),
+                                      [&](const Field& each) { return each.name == column; });
+      row.push_back(field == record.end() ? "-" : CellText(field->value));
+    }
+  }
+  return Table(rows, widths_);
+}
+
+std::string ProgressLine(const Progress& progress) {
+  if (progress.done == 0 && progress.total == 0) return progress.message;
+  std::string line = absl::StrCat(progress.done);
+  if (progress.total > 0) absl::StrAppend(&line, "/", progress.total);
+  if (!progress.message.empty()) absl::StrAppend(&line, " ", progress.message);
+  return line;
 }
 
 std::string TimeText(Time time) {

@@ -5,10 +5,10 @@
 
 namespace tenure::cli {
 
-absl::Status CheckHealth(const Invocation& invocation, const HealthArguments& /*arguments*/) {
+absl::Status CheckHealth(const Invocation& invocation, const NoArguments& /*arguments*/) {
   absl::Status status = invocation.client.Health();
   if (invocation.json) {
-    status.Update(Print(HealthJson(status.ok())));
+    status.Update(Print(RecordJson({{"serving", status.ok()}})));
   } else if (status.ok()) {
     status = Print("serving\n");
   }

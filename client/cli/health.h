@@ -6,9 +6,7 @@
 
 namespace tenure::cli {
 
-struct HealthArguments {};
-
-absl::Status CheckHealth(const Invocation& invocation, const HealthArguments& arguments);
+absl::Status CheckHealth(const Invocation& invocation, const NoArguments& arguments);
 
 }  // namespace tenure::cli
 

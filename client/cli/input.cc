@@ -37,13 +37,6 @@ absl::Status OverPayloadLimit(const std::string& size) {
       "payload of ", size, " bytes is over the limit of ", kMaxPayloadBytes, " bytes"));
 }
 
-// FNV-1a, which unlike std::hash is the same in every build.
-uint64_t StableHash(std::string_view text) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return hash;
-}
-
 }  // namespace
 
 absl::StatusOr<std::string> ReadPayload(const std::string& argument) {
@@ -120,14 +113,6 @@ void LineReader::EndLine(std::deque<Line>* lines) {
   line_.clear();
   line_bytes_ = 0;
   ++line_number_;
-}
-
-Task SubmitLine(Client& client, const std::string& queue, const Line& line,
-                const TaskOptions& options) {
-  if (options.idempotency_key.empty()) return client.Submit(queue, *line.text, options);
-  TaskOptions keyed = options;
-  absl::StrAppend(&keyed.idempotency_key, ":", line.place, ":", absl::Hex(StableHash(*line.text)));
-  return client.Submit(queue, *line.text, keyed);
 }
 
 absl::Status AtLine(uint64_t number, const absl::Status& status) {

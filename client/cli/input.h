@@ -11,8 +11,6 @@
 #include <string>
 #include <string_view>
 
-#include "tenure/client.h"
-
 namespace tenure::cli {
 
 // `argument` itself, or for "-" all of standard input, unchanged.
@@ -56,11 +54,6 @@ class LineReader {
   bool after_carriage_return_ = false;
   bool ended_ = false;
 };
-
-// Submits a line whose text is OK. An idempotency key is extended by the line's place and a hash of
-// its text, so that the same input finds the same tasks, and an edited line makes a new one.
-Task SubmitLine(Client& client, const std::string& queue, const Line& line,
-                const TaskOptions& options);
 
 // `status`, with "line N: " before its message.
 absl::Status AtLine(uint64_t number, const absl::Status& status);

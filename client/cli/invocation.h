@@ -5,6 +5,9 @@
 #ifndef TENURE_CLIENT_CLI_INVOCATION_H_
 #define TENURE_CLIENT_CLI_INVOCATION_H_
 
+#include <string>
+
+#include "tenure/admin.h"
 #include "tenure/client.h"
 
 namespace tenure::cli {
@@ -13,6 +16,14 @@ struct Invocation {
   Client& client;
   // Print JSON, one object a line.
   bool json = false;
+
+  Admin admin() const { return Admin(client); }
+};
+
+struct NoArguments {};
+
+struct NameArgument {
+  std::string name;
 };
 
 }  // namespace tenure::cli

@@ -13,6 +13,7 @@
 #include "client/cli/formats.h"
 #include "client/cli/input.h"
 #include "client/cli/interrupt.h"
+#include "client/cli/map_group.h"
 #include "client/cli/progress_bar.h"
 #include "client/cli/task_window.h"
 #include "proto/limits.h"
@@ -30,17 +31,20 @@ size_t MemoryOf(const Line& line) { return sizeof line + (line.text.ok() ? line.
 // for both input and outcomes, so neither holds the other up.
 class Mapper {
  public:
-  Mapper(const Invocation& invocation, const MapArguments& arguments, TaskWindow& window)
-      : invocation_(invocation), arguments_(arguments), window_(window) {}
+  Mapper(const Invocation& invocation, const MapArguments& arguments, TaskWindow& window,
+         MapGroup* group)
+      : invocation_(invocation), arguments_(arguments), window_(window), group_(group) {}
 
   absl::Status Run() {
     while (!reader_.ended() || !unsent_.empty() || window_.size() > 0) {
       if (AwaitEvent()) ReadLines();
       if (Interrupt::Caught()) return absl::CancelledError("interrupted");
       TENURE_RETURN_IF_ERROR(PrintEnded());
-      SubmitWhileRoom();
+      TENURE_RETURN_IF_ERROR(SubmitWhileRoom());
+      TENURE_RETURN_IF_ERROR(EndGroupAfterLastLine());
     }
     TENURE_RETURN_IF_ERROR(input_status_);
+    if (group_ != nullptr) TENURE_RETURN_IF_ERROR(group_->Seal());
     if (failed_ == 0) return absl::OkStatus();
     return absl::AbortedError(
         absl::StrCat(failed_, " of ", window_.ended_count(), " lines failed"));
@@ -52,7 +56,10 @@ class Mapper {
     const bool wants_input = !reader_.ended() && unsent_bytes_ < kReadAheadBytes;
     // A bar would be drawn over lines as they are typed.
     const bool draws = bar_.enabled() && (reader_.ended() || !typed_input_);
-    if (draws) bar_.Show({window_.ended_count(), failed_, reader_.ExpectedLines()});
+    if (draws) {
+      bar_.Show({window_.ended_count(), failed_, group_ != nullptr ? group_->ended_earlier() : 0,
+                 reader_.ExpectedLines()});
+    }
     std::array<pollfd, 2> events = {{
         {.fd = wants_input ? STDIN_FILENO : -1, .events = POLLIN},
         {.fd = window_.event(), .events = POLLIN},
@@ -68,17 +75,31 @@ class Mapper {
     for (size_t i = known; i < unsent_.size(); ++i) unsent_bytes_ += MemoryOf(unsent_[i]);
   }
 
-  void SubmitWhileRoom() {
+  absl::Status SubmitWhileRoom() {
     for (; !unsent_.empty() && window_.size() < arguments_.in_flight; unsent_.pop_front()) {
-      const Line& line = unsent_.front();
+      Line& line = unsent_.front();
       unsent_bytes_ -= MemoryOf(line);
-      if (line.text.ok()) {
-        window_.Add(line.number,
-                    SubmitLine(invocation_.client, arguments_.queue, line, arguments_.options));
+      std::optional<Task> earlier;
+      if (group_ != nullptr) {
+        TENURE_ASSIGN_OR_RETURN(earlier, group_->Find(line));
+      }
+      if (earlier) {
+        window_.Add(line.number, *std::move(earlier));
+      } else if (line.text.ok()) {
+        const TaskOptions& options = group_ != nullptr ? group_->options() : arguments_.options;
+        window_.Add(LineSubmit(invocation_.client, arguments_.queue, options, std::move(line)));
       } else {
         window_.Add(line.number, line.text.status());
       }
     }
+    return absl::OkStatus();
+  }
+
+  absl::Status EndGroupAfterLastLine() {
+    const bool all_sent = reader_.ended() && unsent_.empty() && input_status_.ok();
+    if (group_ == nullptr || !all_sent || std::exchange(group_ended_, true))
+      return absl::OkStatus();
+    return group_->EndInput(window_.Tasks());
   }
 
   absl::Status PrintEnded() {
@@ -89,10 +110,10 @@ class Mapper {
       }
       const Outcome& outcome = *ended->outcome;
       if (invocation_.json) {
-        output_ += LineOutcomeJson(ended->line, ended->id, outcome);
-      } else if (!outcome.result.empty()) {
-        output_ += outcome.result;
-        if (!arguments_.raw && output_.back() != '\n') output_ += '\n';
+        output_ += RecordJson(Joined({{"line", ended->line}, {"id", TextOrNull(ended->id)}},
+                                     OutcomeRecord(outcome, /*with_result=*/true)));
+      } else {
+        output_ += arguments_.raw ? outcome.result : AsLines(outcome.result);
       }
       if (!outcome.succeeded() || output_.size() >= kMiB) TENURE_RETURN_IF_ERROR(Flush());
       if (!outcome.succeeded()) ReportFailure(ended->line, ended->id, outcome);
@@ -117,6 +138,8 @@ class Mapper {
   const Invocation& invocation_;
   const MapArguments& arguments_;
   TaskWindow& window_;
+  MapGroup* const group_;  // Null without --group.
+  bool group_ended_ = false;
   const bool typed_input_ = isatty(STDIN_FILENO) != 0;
   LineReader reader_;
   // Returned only once the lines before the fault are done.
@@ -131,10 +154,20 @@ class Mapper {
 }  // namespace
 
 absl::Status Map(const Invocation& invocation, const MapArguments& arguments) {
+  std::optional<MapGroup> group;
+  if (!arguments.options.group.empty()) {
+    TENURE_ASSIGN_OR_RETURN(group, MapGroup::Open(invocation, arguments.queue, arguments.options));
+  }
   TENURE_ASSIGN_OR_RETURN(TaskWindow window, TaskWindow::Create());
   const Interrupt interrupt;
   const std::stop_callback wake(interrupt.token(), [&window] { window.Wake(); });
-  absl::Status status = Mapper(invocation, arguments, window).Run();
+  absl::Status status = Mapper(invocation, arguments, window, group ? &*group : nullptr).Run();
+  if (group) {
+    if (!absl::IsCancelled(status)) return status;
+    return absl::CancelledError(
+        absl::StrCat("detached; run the same command to attach again, or: tenure group cancel ",
+                     arguments.options.group));
+  }
 
   const absl::StatusOr<size_t> cancelled = window.CancelUnfinished();
   if (!cancelled.ok()) {

@@ -20,7 +20,7 @@ struct MapArguments {
 };
 
 // Goes on past lines that fail, reports each, and then returns ABORTED. If it must stop early, as
-// on Ctrl-C, it cancels its unfinished tasks.
+// on Ctrl-C, it cancels its unfinished tasks, unless they are in a group: see map_group.h.
 absl::Status Map(const Invocation& invocation, const MapArguments& arguments);
 
 }  // namespace tenure::cli

@@ -7,8 +7,10 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "client/cli/invocation.h"
+#include "client/cli/syntax.h"
 #include "program/command_line.h"
 #include "program/connection_flags.h"
 
@@ -18,6 +20,8 @@ namespace tenure::cli {
 struct Request {
   ClientOptions client;
   bool json = false;
+  bool submits_lines = false;
+  bool patience_given = false;
   std::function<absl::Status(const Invocation&)> command;
 };
 
@@ -27,6 +31,7 @@ inline void AddSharedFlags(CLI::App& app, Request* request) {
   AddConnectionFlags(app, &request->client.connection);
   const auto set_patience = [request](Duration patience) {
     request->client.give_up_after = request->client.connect_timeout = patience;
+    request->patience_given = true;
   };
   AddDurationFlag(app, "--give-up-after", set_patience,
                   "How long a call keeps trying (default 10s, or 2s if no broker has answered)")
@@ -49,8 +54,74 @@ std::pair<CLI::App&, Arguments&> AddCommand(
   return {app, *arguments};
 }
 
-// submit, result, status, cancel, run, map and health.
+// Adds a noun such as `queue`, under which AddCommand puts its verbs.
+inline CLI::App& AddNoun(CLI::App& program, Request* request, const std::string& name,
+                         const std::string& summary, const std::string& examples) {
+  CLI::App& app = *program.add_subcommand(name, summary)->group("Commands");
+  app.require_subcommand(1)->footer("Examples:" + examples);
+  AddSharedFlags(app, request);
+  return app;
+}
+
+// Adds a command that takes only the name of a queue, a group or the like.
+inline void AddNamedCommand(CLI::App& noun, Request* request, const std::string& name,
+                            const std::string& summary,
+                            absl::Status (*run)(const Invocation&, const NameArgument&),
+                            const std::string& examples) {
+  auto [app, arguments] = AddCommand(noun, request, name, summary, run, examples);
+  app.add_option("name", arguments.name, "Which " + noun.get_name())->required();
+}
+
+// Adds a flag, or an argument, whose text `take` reads. An error from it is wrong usage.
+CLI::Option* AddParsedFlag(CLI::App& app, const std::string& name,
+                           const std::function<absl::Status(const std::string&)>& take,
+                           const std::string& description);
+// The same for a flag that may be given many times.
+CLI::Option* AddRepeatedFlag(CLI::App& app, const std::string& name,
+                             const std::function<absl::Status(const std::string&)>& take,
+                             const std::string& description);
+
+// For those two: stores what `parse` makes of the text in `target`, or appends it to `list`.
+template <typename Value, typename Target>
+auto Storing(absl::StatusOr<Value> (*parse)(const std::string&), Target* target) {
+  return [=](const std::string& text) {
+    const absl::StatusOr<Value> value = parse(text);
+    if (value.ok()) *target = *value;
+    return value.status();
+  };
+}
+template <typename Value>
+auto Appending(absl::StatusOr<Value> (*parse)(const std::string&), std::vector<Value>* list) {
+  return [=](const std::string& text) {
+    const absl::StatusOr<Value> value = parse(text);
+    if (value.ok()) list->push_back(*value);
+    return value.status();
+  };
+}
+
+// Adds a flag for a whole number from `least` to `most`, in decimal.
+template <typename Target>
+CLI::Option* AddCountFlag(CLI::App& app, const std::string& name, Target* target, uint64_t least,
+                          uint64_t most, const std::string& description) {
+  const auto take = [=](const std::string& text) {
+    const absl::StatusOr<uint64_t> count = ParseCount(text, least, most);
+    if (count.ok()) *target = *count;
+    return count.status();
+  };
+  return AddParsedFlag(app, name, take, description)->type_name("N");
+}
+
+// The options that a queue can have defaults for.
+void AddPolicyFlags(CLI::App& app, TaskOptions* options, const std::string& heading);
+// The queue, and every option of a task.
+void AddTaskFlags(CLI::App& app, std::string* queue, TaskOptions* options);
+
+// submit, result, status, run, map and health.
 void AddTaskCommands(CLI::App& program, Request* request);
+// list, cancel, redrive, purge, watch, logs, workers, group, mailbox and namespace.
+void AddOperatingCommands(CLI::App& program, Request* request);
+// queue, limit and schedule.
+void AddSettingCommands(CLI::App& program, Request* request);
 
 }  // namespace tenure::cli
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* kEraseLine = "\r\x1b[K";
 
-std::string ProgressText(const Progress& progress, std::chrono::duration<double> elapsed) {
+std::string ProgressText(const Tally& progress, std::chrono::duration<double> elapsed) {
   constexpr size_t kBarWidth = 24;
   std::string text = absl::StrCat(progress.done, " done");
   const uint64_t total = std::max(progress.total.value_or(0), progress.done);
@@ -25,9 +25,9 @@ std::string ProgressText(const Progress& progress, std::chrono::duration<double>
                         progress.done, "/", total);
   }
   if (progress.failed > 0) absl::StrAppend(&text, "  ", progress.failed, " failed");
-  if (progress.done == 0) return text;
+  if (progress.done <= progress.done_earlier) return text;
 
-  const double rate = static_cast<double>(progress.done) / elapsed.count();
+  const double rate = static_cast<double>(progress.done - progress.done_earlier) / elapsed.count();
   absl::StrAppendFormat(&text, "  %.*f/s", rate < 10 ? 2 : 0, rate);
   if (total > progress.done) {
     const double seconds = std::ceil(static_cast<double>(total - progress.done) / rate);
@@ -40,7 +40,7 @@ std::string ProgressText(const Progress& progress, std::chrono::duration<double>
 
 ProgressBar::ProgressBar() : enabled_(isatty(STDERR_FILENO) != 0) {}
 
-void ProgressBar::Show(const Progress& progress) {
+void ProgressBar::Show(const Tally& progress) {
   if (!enabled_) return;
   const Clock::time_point now = Clock::now();
   if (draw_time_ && now - *draw_time_ < kRedrawInterval) return;

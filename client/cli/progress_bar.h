@@ -8,9 +8,11 @@
 
 namespace tenure::cli {
 
-struct Progress {
+struct Tally {
   uint64_t done = 0;
   uint64_t failed = 0;
+  // Of `done`, those that ended before the bar began, and so say nothing of the rate.
+  uint64_t done_earlier = 0;
   // May be an estimate. Without it there is no bar and no time left.
   std::optional<uint64_t> total;
 };
@@ -28,7 +30,7 @@ class ProgressBar {
   bool enabled() const { return enabled_; }
 
   // Cheap to call often: a bar that is showing is drawn again only once an interval.
-  void Show(const Progress& progress);
+  void Show(const Tally& progress);
 
   // Call it before writing anything else to the terminal.
   void Erase();

@@ -45,9 +45,9 @@ absl::Status ShowStatus(const Invocation& invocation, const LookupArguments& arg
   return Print(invocation.json ? TaskJson(task, /*with_result=*/false) : TaskTable(task));
 }
 
-absl::Status Cancel(const Invocation& invocation, const CancelArguments& arguments) {
-  TENURE_ASSIGN_OR_RETURN(const TaskInfo task, invocation.client.Cancel(arguments.id));
-  if (task.state != TaskState::kCancelled) Report("the task had ended already, and stays as it is");
+absl::Status CancelTask(const Invocation& invocation, const std::string& id) {
+  TENURE_ASSIGN_OR_RETURN(const TaskInfo task, invocation.client.Cancel(id));
+  if (task.state != TaskState::kCancelled) Report(id + " had ended already, and stays as it is");
   return Print(invocation.json ? TaskJson(task, /*with_result=*/false) : Name(task.state) + "\n");
 }
 

@@ -19,12 +19,8 @@ absl::Status ShowResult(const Invocation& invocation, const LookupArguments& arg
 // Succeeds whatever the task's state.
 absl::Status ShowStatus(const Invocation& invocation, const LookupArguments& arguments);
 
-struct CancelArguments {
-  std::string id;
-};
-
 // Prints the final state, and succeeds too if the task had ended already.
-absl::Status Cancel(const Invocation& invocation, const CancelArguments& arguments);
+absl::Status CancelTask(const Invocation& invocation, const std::string& id);
 
 struct RunArguments {
   std::string queue;

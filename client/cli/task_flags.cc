@@ -1,7 +1,5 @@
 // The flags and help of the commands that submit tasks and follow them.
-#include <map>
 #include <string>
-#include <vector>
 
 #include "client/cli/health.h"
 #include "client/cli/map.h"
@@ -9,81 +7,14 @@
 #include "client/cli/submit.h"
 #include "client/cli/task.h"
 #include "proto/limits.h"
-#include "proto/text.h"
 
 namespace tenure::cli {
 namespace {
 
 constexpr const char* kPayloadHelp = "The payload, or - to read it from standard input";
 
-template <typename Number>
-CLI::Option* AddCountFlag(CLI::App& app, const std::string& name, Number* target, size_t most,
-                          const std::string& description) {
-  return app.add_option(name, *target, description)
-      ->type_name("N")
-      ->check(CLI::Range(size_t{1}, most).description(""));
-}
-
-void AddRetryFlags(CLI::App& app, RetryPolicy* retry) {
-  AddCountFlag(app, "--attempts", &retry->max_attempts, kMaxAttempts,
-               "Fail for good after this many errors and timeouts (default 5)");
-  AddCountFlag(app, "--lost-leases", &retry->max_lost_leases, kMaxLostLeases,
-               "Fail for good after losing this many workers (default 5)");
-  AddDurationFlag(app, "--backoff", &retry->initial_wait,
-                  "The wait after the first failure (default 1s)");
-  std::map<std::string, Backoff> kinds;
-  for (const Backoff kind : {Backoff::kExponential, Backoff::kLinear, Backoff::kFixed}) {
-    kinds[Name(kind)] = kind;
-  }
-  const auto set_kind = [=](const std::string& name) { retry->backoff = kinds.at(name); };
-  app.add_option_function<std::string>("--backoff-kind", set_kind,
-                                       "exponential (threefold; the default), linear or fixed")
-      ->type_name("KIND")
-      ->check(CLI::IsMember(kinds).description(""));
-  AddDurationFlag(app, "--backoff-max", &retry->max_wait, "The longest wait (default 1h)");
-}
-
-void AddHeaderFlag(CLI::App& app, Headers* headers) {
-  const auto set = [headers](const std::vector<std::string>& pairs) {
-    for (const std::string& pair : pairs) {
-      const size_t equals = pair.find('=');
-      if (equals == std::string::npos) {
-        throw CLI::ValidationError("--header", Quoted(pair) + " is not NAME=VALUE");
-      }
-      headers->emplace_back(pair.substr(0, equals), pair.substr(equals + 1));
-    }
-  };
-  app.add_option_function<std::vector<std::string>>("--header", set,
-                                                    "Travels with the task; may be repeated")
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false);
-}
-
-// The queue, and the options of a task.
-void AddTaskFlags(CLI::App& app, std::string* queue, TaskOptions* options) {
-  app.add_option("queue", *queue, "Created on first use")->required();
-  app.option_defaults()->group("Task options");
-  AddDurationFlag(app, "--timeout", &options->timeout, "Bounds each attempt");
-  AddDurationFlag(app, "--deadline", &options->deadline, "Bounds the task's whole life");
-  AddDurationFlag(app, "--start-within", &options->start_within,
-                  "Bounds the wait for the first attempt");
-  AddDurationFlag(app, "--delay", &options->delay, "Start no sooner than this");
-  app.add_option("--priority", options->priority, "Higher runs first (default 0)")->type_name("N");
-  AddRetryFlags(app, &options->retry);
-  app.add_flag("--at-most-once", options->at_most_once, "Never run again once it may have started");
-  app.add_option("--idempotency-key", options->idempotency_key,
-                 "If the queue has a task with this key, use that one")
-      ->type_name("KEY");
-  AddHeaderFlag(app, &options->headers);
-  app.option_defaults()->group("Options");
-}
-
-void AddIdArgument(CLI::App& app, std::string* id) {
-  app.add_option("id", *id, "As printed by submit")->required();
-}
-
 void AddLookupFlags(CLI::App& app, LookupArguments* arguments) {
-  AddIdArgument(app, &arguments->id);
+  app.add_option("id", arguments->id, "As printed by submit")->required();
   AddDurationFlag(app, "--wait", &arguments->wait,
                   "Wait this long, or \"forever\", for the task to end (default 0)");
 }
@@ -93,11 +24,14 @@ void AddSubmit(CLI::App& program, Request* request) {
       AddCommand(program, request, "submit", "Submit a task, and print its ID", Submit, R"(
   id=$(tenure submit thumbs - < cat.jpg)
   tenure submit mail '{"to": "ada"}' --delay 1h --idempotency-key welcome-ada
+  tenure submit merge "" --after $left --after $right
+  tenure submit fetch $url --limit host:example.com:8080 --fairness ada
   tenure submit fetch --lines --timeout 30s < urls.txt > ids.txt)");
   AddTaskFlags(app, &arguments.queue, &arguments.options);
   const auto set = [payload = &arguments.payload](const std::string& text) { *payload = text; };
   app.add_option_function<std::string>("payload", set, kPayloadHelp);
-  app.add_flag("--lines", arguments.lines, "Make a task of each line of standard input");
+  app.add_flag("--lines", arguments.lines, "Make a task of each line of standard input")
+      ->each([request](const std::string& /*value*/) { request->submits_lines = true; });
 }
 
 void AddResult(CLI::App& program, Request* request) {
@@ -116,14 +50,6 @@ void AddStatus(CLI::App& program, Request* request) {
   AddLookupFlags(app, &arguments);
 }
 
-void AddCancel(CLI::App& program, Request* request) {
-  auto [app, arguments] =
-      AddCommand(program, request, "cancel", "Cancel a task, and stop its handler", Cancel, R"(
-  tenure cancel $id
-  xargs -n1 tenure cancel < ids.txt)");
-  AddIdArgument(app, &arguments.id);
-}
-
 void AddRun(CLI::App& program, Request* request) {
   auto [app, arguments] = AddCommand(
       program, request, "run", "Submit a task and print its result; Ctrl-C cancels it", Run, R"(
@@ -138,11 +64,13 @@ void AddMap(CLI::App& program, Request* request) {
       AddCommand(program, request, "map",
                  "Run a task for each line of input, and print the results in order", Map, R"(
   tenure map fetch --timeout 30s < urls.txt
+  tenure map fetch --group crawl < urls.txt    # Ctrl-C detaches; the same command resumes
   git ls-files | tenure map sums > SHA256SUMS
   tenure map fetch --json < urls.txt | jq 'select(.state != "succeeded") | .line')");
   AddTaskFlags(app, &arguments.queue, &arguments.options);
-  AddCountFlag(app, "--in-flight", &arguments.in_flight, kMaxAwaitedTasks,
+  AddCountFlag(app, "--in-flight", &arguments.in_flight, 1, kMaxAwaitedTasks,
                "The most tasks that are submitted and not yet printed (default 1000)");
+  app.preparse_callback([request](size_t /*words*/) { request->submits_lines = true; });
   app.add_flag("--raw", arguments.raw, "Add no newline after a result that lacks one");
 }
 
@@ -155,7 +83,7 @@ void AddHealth(CLI::App& program, Request* request) {
 }  // namespace
 
 void AddTaskCommands(CLI::App& program, Request* request) {
-  for (const auto add : {AddSubmit, AddResult, AddStatus, AddCancel, AddRun, AddMap, AddHealth}) {
+  for (const auto add : {AddSubmit, AddResult, AddStatus, AddRun, AddMap, AddHealth}) {
     add(program, request);
   }
 }

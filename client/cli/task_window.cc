@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <future>
+#include <thread>
 #include <utility>
 #include <vector>
 
+#include "client/cli/console.h"
 #include "proto/status_macros.h"
 
 namespace tenure::cli {
@@ -26,8 +28,23 @@ void TaskWindow::ClearEvent() const {
 void TaskWindow::Wake() const { eventfd_write(event(), 1); }
 
 void TaskWindow::Add(uint64_t line, absl::StatusOr<Task> task) {
-  const Entry& entry =
-      entries_.emplace_back(Entry{line, std::move(task), std::make_shared<std::atomic<bool>>()});
+  Follow(entries_.emplace_back(Entry{line, std::move(task)}));
+}
+
+void TaskWindow::Add(LineSubmit submit) {
+  Follow(entries_.emplace_back(Entry{submit.number(), submit.task(), nullptr, std::move(submit)}));
+}
+
+std::vector<Task> TaskWindow::Tasks() const {
+  std::vector<Task> tasks;
+  for (const Entry& entry : entries_) {
+    if (entry.task.ok()) tasks.push_back(*entry.task);
+  }
+  return tasks;
+}
+
+void TaskWindow::Follow(Entry& entry) {
+  entry.ended = std::make_shared<std::atomic<bool>>();
   const auto on_done = [shared = shared_, ended = entry.ended](const absl::StatusOr<Outcome>&) {
     ++shared->ended_count;
     *ended = true;
@@ -40,8 +57,29 @@ void TaskWindow::Add(uint64_t line, absl::StatusOr<Task> task) {
   }
 }
 
+bool TaskWindow::SendAgainIfCrowdedOut(Entry& entry) {
+  if (!*entry.ended || !entry.submit || !entry.submit->SendAgainIfCrowdedOut()) return false;
+  --shared_->ended_count;
+  entry.task = entry.submit->task();
+  Follow(entry);
+  return true;
+}
+
+bool TaskWindow::IsWaitingForRoom() const {
+  std::packaged_task<void()> settle([tasks = Tasks()] {
+    for (const Task& task : tasks) task.Id().IgnoreError();
+  });
+  const std::future<void> settled = settle.get_future();
+  std::thread(std::move(settle)).detach();
+  return settled.wait_for(std::chrono::milliseconds(500)) == std::future_status::timeout;
+}
+
 std::optional<TaskWindow::Ended> TaskWindow::TakeEnded() {
   if (entries_.empty() || !*entries_.front().ended) return std::nullopt;
+  if (SendAgainIfCrowdedOut(entries_.front())) {
+    for (Entry& later : entries_) SendAgainIfCrowdedOut(later);
+    return std::nullopt;
+  }
   const Entry entry = std::move(entries_.front());
   entries_.pop_front();
   if (entry.task.ok()) return Ended{entry.line, entry.task->Id().value_or(""), entry.task->Wait()};
@@ -52,12 +90,15 @@ std::optional<TaskWindow::Ended> TaskWindow::TakeEnded() {
 }
 
 absl::StatusOr<size_t> TaskWindow::CancelUnfinished() const {
+  // Newest first, or each slot that came free would start a task that is about to go. But behind a
+  // cap, the newest exist only once the oldest have made room.
+  const bool oldest_first = IsWaitingForRoom();
+  if (oldest_first) Report("cancelling tasks as they get in; a second Ctrl-C doesn't wait");
   std::atomic<size_t> next = 0;
   std::atomic<size_t> cancelled = 0;
   const auto cancel_some = [&]() -> absl::Status {
     for (size_t i = next++; i < entries_.size(); i = next++) {
-      // Newest first, or each slot that came free would start a task that is about to go.
-      const Entry& entry = entries_[entries_.size() - 1 - i];
+      const Entry& entry = entries_[oldest_first ? i : entries_.size() - 1 - i];
       if (*entry.ended || !entry.task->Created().value_or(false)) continue;
       TENURE_ASSIGN_OR_RETURN(const TaskInfo task, entry.task->Cancel());
       if (task.state == TaskState::kCancelled) ++cancelled;

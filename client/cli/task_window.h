@@ -9,7 +9,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "client/cli/line_submit.h"
 #include "program/descriptor.h"
 #include "tenure/task.h"
 
@@ -40,6 +42,10 @@ class TaskWindow {
 
   // A line that made no task has an error in its place, and ends at once as failed.
   void Add(uint64_t line, absl::StatusOr<Task> task);
+  // A submit that finds no room is sent again, for as long as it takes.
+  void Add(LineSubmit submit);
+
+  std::vector<Task> Tasks() const;
 
   // Takes out the oldest, if it has ended.
   std::optional<Ended> TakeEnded();
@@ -58,9 +64,14 @@ class TaskWindow {
     uint64_t line;
     absl::StatusOr<Task> task;
     std::shared_ptr<std::atomic<bool>> ended;
+    std::optional<LineSubmit> submit;
   };
 
   TaskWindow() = default;
+
+  void Follow(Entry& entry);
+  bool SendAgainIfCrowdedOut(Entry& entry);
+  bool IsWaitingForRoom() const;
 
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
   std::deque<Entry> entries_;
