@@ -9,19 +9,21 @@
 #include "tenure/context.h"
 #include "worker/command/command.h"
 #include "worker/command/guardian.h"
+#include "worker/command/task_folder.h"
 
 namespace tenure::command {
 
 // The most that one attempt has open at a time.
-inline constexpr int kDescriptorsPerAttempt = 7;
+inline constexpr int kDescriptorsPerAttempt = 9;
 
 // A worker's handler. Returns standard output if the command exits with 0. Otherwise the error's
 // first line says how it ended, and the tail of standard error follows.
 //
 // When the task is asked to stop, the command's process group gets SIGTERM, and `kill_after` later
 // SIGKILL. However the attempt ends, the group has been sent SIGKILL when this returns.
-absl::StatusOr<std::string> RunAttempt(const Command& command, const Context& task,
-                                       const Guardian& guardian, Duration kill_after);
+absl::StatusOr<std::string> RunAttempt(const Command& command, Context& task,
+                                       const Guardian& guardian, const FolderPrefix& folders,
+                                       Duration kill_after);
 
 }  // namespace tenure::command
 

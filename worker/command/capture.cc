@@ -18,6 +18,7 @@ void Capture::Read(int events) {
     const ssize_t size = std::max<ssize_t>(0, read(pipe_.get(), &kept_[start], available));
     kept_.resize(start + size);
     total_bytes_ += size;
+    if (listener_) listener_(std::string_view(kept_).substr(start));
     if (kept_.size() > 2 * limit_bytes_) DropExcess();
   }
   if ((events & POLLHUP) != 0) pipe_.Close();

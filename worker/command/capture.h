@@ -2,7 +2,9 @@
 #define TENURE_WORKER_COMMAND_CAPTURE_H_
 
 #include <cstddef>
+#include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "program/descriptor.h"
@@ -12,8 +14,11 @@ namespace tenure::command {
 // Reads one of a command's outputs from a pipe, and keeps its last `limit_bytes`.
 class Capture {
  public:
-  Capture(Descriptor pipe, size_t limit_bytes)
-      : pipe_(std::move(pipe)), limit_bytes_(limit_bytes) {}
+  using Listener = std::function<void(std::string_view bytes)>;
+
+  // `listener`, if any, hears all that is read.
+  Capture(Descriptor pipe, size_t limit_bytes, Listener listener = nullptr)
+      : pipe_(std::move(pipe)), limit_bytes_(limit_bytes), listener_(std::move(listener)) {}
 
   // The pipe to poll, or -1 once every writer has closed it.
   int pipe() const { return pipe_.get(); }
@@ -32,6 +37,7 @@ class Capture {
 
   Descriptor pipe_;
   const size_t limit_bytes_;
+  const Listener listener_;
   size_t total_bytes_ = 0;
   std::string kept_;
 };

@@ -1,5 +1,6 @@
 #include "worker/command/child.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,8 +52,10 @@ int BecomeCommand(void* argument) {
   setpgid(0, 0);
   // This process holds the guardian's pipe open until it is listed, so it can't be missed.
   handover.guardian.Add(getpid());
-  for (int i = 0; i < 3; ++i) dup2(handover.launch.files[i].get(), i);
-  closefrom(3);
+  for (int i = 0; i <= kProgressDescriptor; ++i) dup2(handover.launch.files[i].get(), i);
+  // If it had that number already, dup2 has left it to close on exec.
+  fcntl(kProgressDescriptor, F_SETFD, 0);
+  closefrom(kProgressDescriptor + 1);
 
   // Ignoring a signal first discards one that came for the worker's group before setpgid.
   for (const int from_terminal : {SIGINT, SIGTSTP}) std::signal(from_terminal, SIG_IGN);

@@ -14,16 +14,18 @@
 
 namespace tenure::command {
 
+inline constexpr int kProgressDescriptor = 3;
+
 struct Launch {
   std::string path;
   std::vector<std::string> arguments;
   // NAME=VALUE. These hide the same names in the worker's environment.
   std::vector<std::string> variables;
-  // Become standard input, output and error. Each must be above 2.
-  std::array<Descriptor, 3> files;
+  // Become standard input, output and error, and kProgressDescriptor. Each must be above 2.
+  std::array<Descriptor, kProgressDescriptor + 1> files;
 };
 
-// A process that leads a group of its own, with default signals and only its three standard files.
+// A process that leads a group of its own, with default signals and only the launch's files.
 // The group dies with this object, or with the worker.
 class Child {
  public:

@@ -1,10 +1,12 @@
 #include "worker/command/command.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <string_view>
@@ -51,6 +53,27 @@ absl::StatusOr<Descriptor> MemoryFile(std::string_view contents) {
   return file;
 }
 
+std::vector<std::string> TaskVariables(const Context& task) {
+  std::vector<std::string> variables = {"TENURE_TASK_ID=" + task.task_id(),
+                                        "TENURE_QUEUE=" + task.queue(),
+                                        absl::StrCat("TENURE_ATTEMPT=", task.attempt()),
+                                        absl::StrCat("TENURE_PROGRESS_FD=", kProgressDescriptor)};
+  const auto add = [&](const std::string& name, const std::string& value) {
+    const auto is_named = [&](const std::string& other) { return other.starts_with(name + "="); };
+    if (value.find('\0') == std::string::npos &&
+        std::none_of(variables.begin(), variables.end(), is_named)) {
+      variables.push_back(absl::StrCat(name, "=", value));
+    }
+  };
+  if (!task.group().empty()) add("TENURE_GROUP", task.group());
+  if (!task.mailbox().empty()) add("TENURE_MAILBOX", task.mailbox());
+  for (auto& [name, value] : task.headers()) {
+    for (char& c : name) c = absl::ascii_isalnum(c) ? absl::ascii_toupper(c) : '_';
+    add("TENURE_HEADER_" + name, value);
+  }
+  return variables;
+}
+
 }  // namespace
 
 absl::StatusOr<Command> Command::Find(std::vector<std::string> words) {
@@ -70,12 +93,7 @@ absl::StatusOr<Command> Command::Find(std::vector<std::string> words) {
 }
 
 absl::StatusOr<Launch> Command::Prepare(const Context& task) const {
-  Launch launch{
-      .path = path_,
-      .arguments = words_,
-      .variables = {"TENURE_TASK_ID=" + task.task_id(), "TENURE_QUEUE=" + task.queue(),
-                    absl::StrCat("TENURE_ATTEMPT=", task.attempt())},
-  };
+  Launch launch{.path = path_, .arguments = words_, .variables = TaskVariables(task)};
   std::string_view input = task.payload();
   for (std::string& argument : launch.arguments) {
     if (argument != "{}") continue;

@@ -12,7 +12,8 @@
 namespace tenure::command {
 namespace {
 
-[[noreturn]] void Guard(std::span<std::atomic<pid_t>> groups, int lifeline) {
+[[noreturn]] void Guard(std::span<std::atomic<pid_t>> groups, int lifeline,
+                        const std::function<void()>& clean_up) {
   // What is aimed at the worker, by its terminal, its group or its name, must miss the guardian.
   sigset_t all;
   sigfillset(&all);
@@ -27,12 +28,13 @@ namespace {
   for (const pid_t group : groups) {
     if (group != 0) killpg(group, SIGKILL);
   }
+  clean_up();
   _exit(0);
 }
 
 }  // namespace
 
-absl::StatusOr<Guardian> Guardian::Start(int capacity) {
+absl::StatusOr<Guardian> Guardian::Start(int capacity, const std::function<void()>& clean_up) {
   static_assert(std::atomic<pid_t>::is_always_lock_free, "a lock would not be shared");
   void* memory = mmap(nullptr, capacity * sizeof(std::atomic<pid_t>), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -42,7 +44,7 @@ absl::StatusOr<Guardian> Guardian::Start(int capacity) {
   TENURE_ASSIGN_OR_RETURN(Pipe lifeline, Pipe::Open());
   const pid_t pid = fork();
   if (pid < 0) return absl::ErrnoToStatus(errno, "fork");
-  if (pid == 0) Guard(groups, lifeline.read_end.get());
+  if (pid == 0) Guard(groups, lifeline.read_end.get(), clean_up);
   return Guardian(groups, std::move(lifeline.write_end));
 }
 

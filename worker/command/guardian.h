@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -18,7 +19,8 @@ namespace tenure::command {
 class Guardian {
  public:
   // Forks, so call it before any thread starts. At most `capacity` groups may be listed at once.
-  static absl::StatusOr<Guardian> Start(int capacity);
+  // `clean_up` runs in the guardian, after the killing.
+  static absl::StatusOr<Guardian> Start(int capacity, const std::function<void()>& clean_up);
 
   // Both are async-signal-safe.
   void Add(pid_t group) const { Replace(0, group); }

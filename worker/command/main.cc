@@ -26,16 +26,21 @@ constexpr const char* kHelp =
     R"(The command follows --, and starts once for each task, with no shell:
   standard input    the payload; or an argument that is exactly {} is replaced by it
   standard output   the result
-  standard error    its tail is the error text
+  standard error    its tail is the error text, and what `tenure logs` shows
   exit status       0 succeeds, 65 fails for good, and anything else is retried
-  environment       TENURE_TASK_ID, TENURE_ATTEMPT and TENURE_QUEUE
+  environment       TENURE_TASK_ID, TENURE_ATTEMPT, TENURE_QUEUE, TENURE_GROUP, TENURE_MAILBOX,
+                    and TENURE_HEADER_NAME for each header
+  progress          lines of DONE[/TOTAL] [MESSAGE], written to $TENURE_PROGRESS_FD
+  inputs            the results of the tasks that it runs after: files in $TENURE_INPUTS
+  mailbox state     the file $TENURE_STATE; what a success leaves there is the new state
 
 SIGTERM or Ctrl-C lets running commands finish. A second one stops them.
 
 Examples:
   tenure-worker --queue thumbs --slots 4 -- convert - -resize 200x png:-
   tenure-worker --queue sums -- sha256sum -- {}
-  tenure-worker --queue sizes -- sh -c 'wc -c < "$1" || exit 65' sh {})";
+  tenure-worker --queue sizes -- sh -c 'wc -c < "$1" || exit 65' sh {}
+  tenure-worker --queue merge -- sh -c 'sort -m "$TENURE_INPUTS"/*')";
 
 constexpr int kExitUnreachable = 5;
 
@@ -100,10 +105,13 @@ absl::Status Serve(Settings settings) {
   // Left ignored by a parent, SIGCHLD would discard the commands' exit statuses.
   std::signal(SIGCHLD, SIG_DFL);
   std::signal(SIGPIPE, SIG_IGN);
-  TENURE_ASSIGN_OR_RETURN(const Guardian guardian, Guardian::Start(settings.worker.slots));
+  const FolderPrefix folders;
+  TENURE_ASSIGN_OR_RETURN(const Guardian guardian,
+                          Guardian::Start(settings.worker.slots, [&] { folders.RemoveAll(); }));
 
   const Handler handler = [&](Context& task) {
-    absl::StatusOr<std::string> result = RunAttempt(command, task, guardian, settings.kill_after);
+    absl::StatusOr<std::string> result =
+        RunAttempt(command, task, guardian, folders, settings.kill_after);
     if (!result.ok()) {
       const absl::string_view error = result.status().message();
       Log(absl::StrCat("task ", task.task_id(), ", attempt ", task.attempt(), ": ",
