@@ -5,6 +5,7 @@
 #include <absl/strings/str_cat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <stop_token>
@@ -29,6 +30,8 @@ namespace {
 // How long a stopping worker waits for a broker to confirm its last outcomes. With the default
 // drain time it fits in the 30 s that Kubernetes allows.
 constexpr Duration kDeliveryTime = std::chrono::seconds(4);
+// A drain this short isn't logged, as its handlers have probably returned already.
+constexpr Duration kUnremarkableDrain = std::chrono::milliseconds(100);
 // Leaves room for the random part of the ID.
 constexpr size_t kMaxWorkerNameBytes = 180;
 
@@ -135,15 +138,17 @@ class WorkerCore {
     SlotPool& pool = stream.pool();
     pool.Close();
     stream.Wake();
-    if (const size_t running = pool.running(); running > 0) {
-      const Duration time = options_.drain_time;
-      Log(options_.log, absl::StrCat("stopping; waiting for ", running, " running task(s)",
-                                     time >= kMaxDuration || time == Duration::zero()
-                                         ? ""
-                                         : " for up to " + DurationText(time)));
-    }
     std::thread timer([&] {
-      SleepUntil(After(Clock::now(), options_.drain_time), hurrying_.get_token());
+      const Duration time = options_.drain_time;
+      const Instant start = Clock::now();
+      SleepUntil(start + std::min(time, kUnremarkableDrain), hurrying_.get_token());
+      if (const size_t running = pool.running(); running > 0) {
+        Log(options_.log, absl::StrCat("stopping; waiting for ", running, " running task(s)",
+                                       time >= kMaxDuration || time == Duration::zero()
+                                           ? ""
+                                           : " for up to " + DurationText(time)));
+      }
+      SleepUntil(After(start, time), hurrying_.get_token());
       pool.Interrupt();
     });
     pool.Join();

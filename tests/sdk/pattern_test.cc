@@ -94,7 +94,8 @@ TEST_F(PatternTest, AFileIsReadOnceForTwoDependents) {
   folder.Write("text", "one two\nthree\n");
   const harness::Finished run = RunExample({"read-once", folder.Path("text")});
   EXPECT_EQ(run.out, "2 lines, 3 words\n");
-  EXPECT_EQ(run.err, "reading " + folder.Path("text") + "\n");
+  EXPECT_THAT(run.err, HasSubstr("reading " + folder.Path("text")));
+  EXPECT_EQ(run.err.find("reading "), run.err.rfind("reading "));
   EXPECT_THAT(RunExample({"read-once", folder.Path("none")}).err, HasSubstr("dependency_failed"));
 }
 
@@ -110,7 +111,7 @@ TEST_F(PatternTest, TheAccountsAddUp) {
 TEST_F(PatternTest, DatabaseCallsShareFiveConnections) {
   const harness::Finished run = RunExample({"database-calls"});
   EXPECT_THAT(run.out, testing::MatchesRegex("most connections at once: [345]\n"));
-  EXPECT_THAT(run.err, testing::EndsWith("20 of 20\n"));
+  EXPECT_THAT(run.err, HasSubstr("20 of 20\n"));
 }
 
 // With every run of white space as one space.
