@@ -75,7 +75,7 @@ class WorkerCore {
   explicit WorkerCore(WorkerOptions options)
       : options_(std::move(options)), brokers_(options_.connection) {}
 
-  void Handle(std::string queue, Handler handler) {
+  void Handle(const std::string& queue, Handler handler) {
     const MutexLock lock(mutex_);
     const std::string quoted = Quoted(queue);
     if (stream_ != nullptr) {
@@ -85,7 +85,7 @@ class WorkerCore {
     } else if (handlers_.contains(queue)) {
       misuse_.Update(absl::InvalidArgumentError("queue " + quoted + " has two handlers"));
     } else {
-      handlers_[std::move(queue)] = std::move(handler);
+      handlers_[queue] = std::move(handler);
     }
   }
 
@@ -192,8 +192,8 @@ Worker::Worker(WorkerOptions options)
 
 Worker::~Worker() = default;
 
-void Worker::Handle(std::string queue, Handler handler) {
-  core_->Handle(std::move(queue), std::move(handler));
+void Worker::Handle(const std::string& queue, Handler handler) {
+  core_->Handle(queue, std::move(handler));
 }
 
 absl::Status Worker::Run() { return core_->Run(); }

@@ -71,7 +71,7 @@ class Worker {
   ~Worker();
 
   // Sets the handler of a queue. Call it before Run, once for each queue.
-  void Handle(std::string queue, Handler handler);
+  void Handle(const std::string& queue, Handler handler);
 
   // Works until stopped, through any outage of the broker, and returns once every handler has.
   // Call it once.
