@@ -1,9 +1,11 @@
 #include "proto/text.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
 #include <utf8.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "proto/limits.h"
@@ -23,7 +25,11 @@ std::string ReplaceInvalidUtf8(std::string_view bytes) {
 
 }  // namespace
 
-bool IsUtf8(std::string_view bytes) { return utf8::is_valid(bytes.begin(), bytes.end()); }
+bool IsUtf8(std::string_view bytes) {
+  // Keys are mostly ASCII, which is several times quicker to see.
+  return std::all_of(bytes.begin(), bytes.end(), absl::ascii_isascii) ||
+         utf8::is_valid(bytes.begin(), bytes.end());
+}
 
 std::string ErrorText(std::string_view bytes) {
   if (bytes.size() <= kMaxErrorBytes) return ReplaceInvalidUtf8(bytes);

@@ -33,7 +33,10 @@ const Binding& Bindings::Bind(const Task& task) {
   const stored::Policy& policy = state_.tasks.PolicyOf(task);
   binding.policy = &policy;
   binding.queue = &queues_.Acquire(policy.queue());
-  binding.flow = flows_.Acquire(policy.fairness_key());
+  binding.key = policy.fairness_key().empty()
+                    ? nullptr
+                    : &binding.queue->flows.Acquire(policy.fairness_key());
+  binding.flow = binding.key == nullptr ? Flow{} : binding.key->flow;
   if (!policy.mailbox().empty()) binding.mailbox = &mailboxes_[policy.mailbox()];
   if (policy.group() != 0) binding.group = groups_.Find(GroupNumber{policy.group()});
   if (binding.group != nullptr) groups_.Acquire(*binding.group);
@@ -46,8 +49,8 @@ const Binding& Bindings::Bind(const Task& task) {
 void Bindings::Unbind(const Task& task) {
   Binding& binding = bindings_[Raw(task.policy)];
   if (--binding.tasks > 0) return;
+  if (binding.key != nullptr) binding.queue->flows.Release(binding.policy->fairness_key());
   queues_.Release(*binding.queue);
-  flows_.Release(binding.policy->fairness_key());
   if (binding.mailbox != nullptr && binding.mailbox->size() == 0) {
     mailboxes_.erase(binding.policy->mailbox());
   }

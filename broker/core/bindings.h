@@ -36,6 +36,8 @@ struct Binding {
   const stored::Policy* policy = nullptr;
   Queue* queue = nullptr;
   Flow flow{};
+  // Null if it has no fairness key.
+  FlowTable::Entry* key = nullptr;
   Mailbox* mailbox = nullptr;
   Group* group = nullptr;
   absl::InlinedVector<Claim, 1> claims;
@@ -52,7 +54,6 @@ class Bindings {
   void Unbind(const Task& task);
   const Binding& Of(const Task& task) const { return bindings_[Raw(task.policy)]; }
 
-  const FlowTable& flows() const { return flows_; }
   const MailboxTable& mailboxes() const { return mailboxes_; }
 
  private:
@@ -60,7 +61,6 @@ class Bindings {
   QueueTable& queues_;
   LimitTable& limits_;
   GroupTree& groups_;
-  FlowTable flows_;
   MailboxTable mailboxes_;
   std::deque<Binding> bindings_;  // By PolicyId.
 };

@@ -37,9 +37,9 @@ bool Caps::Fits(const Need& need) const {
   const uint64_t cap = CapOn(need);
   if (cap == 0) return true;
   const Queue& queue = *queues_.Find(need.queue);
-  if (need.key.empty()) return queue.unfinished() + need.tasks <= cap;
-  const auto count = queue.unfinished_by_flow.find(bindings_.flows().Find(need.key));
-  return (count == queue.unfinished_by_flow.end() ? 0 : count->second) + need.tasks <= cap;
+  return (need.key.empty() ? queue.unfinished() : queue.flows.UnfinishedOf(need.key)) +
+             need.tasks <=
+         cap;
 }
 
 absl::Status Caps::WhyNot(const Need& need) const {

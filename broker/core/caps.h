@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "broker/core/bindings.h"
 #include "broker/core/queue_table.h"
 #include "broker/core/task_maker.h"
 
@@ -23,8 +22,7 @@ class Caps {
     uint64_t tasks;
   };
 
-  Caps(const QueueTable& queues, const Bindings& bindings, const TaskMaker& maker)
-      : queues_(queues), bindings_(bindings), maker_(maker) {}
+  Caps(const QueueTable& queues, const TaskMaker& maker) : queues_(queues), maker_(maker) {}
 
   // What the batch needs of the queues that have a cap.
   std::vector<Need> NeedsOf(const NewTasks& batch, const Prereads& prereads) const;
@@ -38,7 +36,6 @@ class Caps {
   uint64_t CapOn(const Need& need) const;
 
   const QueueTable& queues_;
-  const Bindings& bindings_;
   const TaskMaker& maker_;
 };
 

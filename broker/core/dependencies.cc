@@ -3,28 +3,29 @@
 namespace tenure::broker {
 
 void Dependencies::Add(TaskRef task) {
+  uint32_t count = 0;
   for (const TaskId id : tasks_.InputsOf(task)) {
     const TaskRef input = tasks_.Find(id);
     const bool waits = task->state == v1::TASK_STATE_WAITING && input && !input->ended();
-    if (edges_.try_emplace({id.number, task.number}, waits).second && waits) ++waits_[task.number];
+    if (edges_.try_emplace({id.number, task.number}, waits).second && waits) ++count;
   }
+  if (count > 0) waits_.Add(task.number, count);
 }
 
 void Dependencies::Remove(TaskRef task) {
   if (!task->has_inputs) return;
   for (const TaskId id : tasks_.InputsOf(task)) edges_.erase({id.number, task.number});
-  waits_.erase(task.number);
+  if (IsWaiting(task)) waits_.Erase(task.number);
 }
 
 std::vector<TaskNumber> Dependencies::InputEnded(TaskNumber input) {
   std::vector<TaskNumber> dependents;
-  if (waits_.empty()) return dependents;
+  if (waits_.size() == 0) return dependents;
   for (auto edge = edges_.lower_bound({input, {}});
        edge != edges_.end() && edge->first < std::pair(input, kNobody); ++edge) {
     if (std::exchange(edge->second, 0) == 0) continue;
-    const auto waits = waits_.find(edge->first.second);
-    dependents.push_back(waits->first);
-    if (--waits->second == 0) waits_.erase(waits);
+    const TaskNumber dependent = dependents.emplace_back(edge->first.second);
+    if (--*waits_.Find(dependent) == 0) waits_.Erase(dependent);
   }
   return dependents;
 }

@@ -3,12 +3,12 @@
 #define TENURE_BROKER_CORE_DEPENDENCIES_H_
 
 #include <absl/container/btree_map.h>
-#include <absl/container/flat_hash_map.h>
 
 #include <bitset>
 #include <span>
 #include <vector>
 
+#include "broker/core/dense_map.h"
 #include "broker/core/task_id.h"
 #include "broker/core/task_table.h"
 
@@ -22,7 +22,9 @@ class Dependencies {
   void Add(TaskRef task);
   void Remove(TaskRef task);
 
-  bool IsWaiting(TaskRef task) const { return task->has_inputs && waits_.contains(task.number); }
+  bool IsWaiting(TaskRef task) const {
+    return task->has_inputs && waits_.Find(task.number) != nullptr;
+  }
 
   // The input has ended. Returns the tasks that were waiting for it.
   std::vector<TaskNumber> InputEnded(TaskNumber input);
@@ -42,7 +44,7 @@ class Dependencies {
   // From an input and its dependent, to 1 if that waits for it. With kNobody, to a count.
   absl::btree_map<std::pair<TaskNumber, TaskNumber>, uint32_t> edges_;
   // How many inputs each task still waits for, if any.
-  absl::flat_hash_map<TaskNumber, uint32_t> waits_;
+  DenseMap<TaskNumber, uint32_t> waits_;
 };
 
 }  // namespace tenure::broker

@@ -84,7 +84,7 @@ class Engine {
   Lifecycle lifecycle_{parts()};
   GroupReaper reaper_{state_, groups_, lifecycle_};
   TaskMaker maker_{state_, queues_, limits_, groups_, lifecycle_};
-  Caps caps_{queues_, bindings_, maker_};
+  Caps caps_{queues_, maker_};
   Parents parents_{state_, groups_, bindings_, lifecycle_};
   Intake intake_{state_, maker_, caps_, parents_};
   Timetable timetable_{state_, maker_, caps_};

@@ -34,7 +34,7 @@ void Lifecycle::Enter(TaskRef task) {
     WatchTimeout(task, *state_.leases.Find(task.number));
   }
   if (task->ended()) return;
-  if (binding.flow != Flow{}) ++binding.queue->unfinished_by_flow[binding.flow];
+  if (binding.key != nullptr) ++binding.key->unfinished;
   if (binding.group != nullptr) {
     binding.group->unfinished.insert(binding.group->unfinished.end(), task.number);
   }
@@ -73,9 +73,7 @@ void Lifecycle::Ended(TaskRef task, const Binding& binding) {
     state_.SetKey(ScopedKey(binding.queue->name, state_.tasks.KeyOf(task)), std::nullopt);
   }
   if (!binding.claims.empty()) parts_.gatekeeper.Forfeit(task);
-  if (binding.flow != Flow{} && --binding.queue->unfinished_by_flow[binding.flow] == 0) {
-    binding.queue->unfinished_by_flow.erase(binding.flow);
-  }
+  if (binding.key != nullptr) --binding.key->unfinished;
   parts_.groups.CloseScope(task.number, succeeded);
   if (binding.group != nullptr) {
     binding.group->unfinished.erase(task.number);

@@ -4,11 +4,11 @@
 
 #include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
-#include <absl/container/flat_hash_map.h>
 
 #include <array>
 #include <string>
 
+#include "broker/core/flow_table.h"
 #include "broker/core/ready_queue.h"
 #include "broker/core/token_bucket.h"
 #include "broker/core/types.h"
@@ -40,7 +40,7 @@ struct Queue {
   ReadyQueue suspects;
   // Waiting, ready and running tasks; those of each fairness key; and live leases.
   std::array<uint64_t, 3> counts{};
-  absl::flat_hash_map<Flow, uint64_t> unfinished_by_flow;
+  FlowTable flows;
   uint64_t leases = 0;
 
   absl::btree_set<SessionId> subscribers;

@@ -79,7 +79,7 @@ TaskId TaskTable::IdOf(TaskNumber number) const {
 
 std::span<const TaskId> TaskTable::InputsOf(TaskRef task) const {
   if (!task->has_inputs) return {};
-  return inputs_.at(task.number);
+  return *inputs_.Find(task.number);
 }
 
 void TaskTable::ForEachIn(PageNumber page, absl::FunctionRef<void(TaskRef)> visit) {
@@ -138,21 +138,27 @@ TaskRef TaskTable::Insert(Page& page, TaskNumber number, const Task& task) {
 
 void TaskTable::KeepExtras(TaskRef task, const stored::Entry& entry) {
   if (task->has_key) {
-    keys_[task.number] = entry.idempotency_key();
+    keys_.Add(task.number, entry.idempotency_key());
     extra_bytes_ += kKeyMemoryBytes + entry.idempotency_key().size();
   }
+  if (!task->has_inputs) return;
+  absl::InlinedVector<TaskId, 1> inputs;
   for (int i = 0; i < entry.inputs_size(); ++i) {
-    inputs_[task.number].push_back(
-        {Incarnation{entry.input_incarnations(i)}, TaskNumber{entry.inputs(i)}});
-    extra_bytes_ += kInputMemoryBytes;
+    inputs.push_back({Incarnation{entry.input_incarnations(i)}, TaskNumber{entry.inputs(i)}});
   }
+  extra_bytes_ += kInputMemoryBytes * inputs.size();
+  inputs_.Add(task.number, std::move(inputs));
 }
 
 void TaskTable::Free(TaskRef task) {
   policies_.Release(task->policy);
-  if (task->has_key) extra_bytes_ -= kKeyMemoryBytes + keys_.extract(task.number).mapped().size();
+  if (task->has_key) {
+    extra_bytes_ -= kKeyMemoryBytes + KeyOf(task).size();
+    keys_.Erase(task.number);
+  }
   if (task->has_inputs) {
-    extra_bytes_ -= kInputMemoryBytes * inputs_.extract(task.number).mapped().size();
+    extra_bytes_ -= kInputMemoryBytes * InputsOf(task).size();
+    inputs_.Erase(task.number);
   }
 }
 

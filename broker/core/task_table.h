@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "broker/core/dense_map.h"
 #include "broker/core/policy_table.h"
 #include "broker/core/task.h"
 #include "broker/core/task_id.h"
@@ -30,7 +31,7 @@ class TaskTable {
   // These take a task that is in memory, retired or not.
   TaskId IdOf(TaskNumber number) const;
   const stored::Policy& PolicyOf(const Task& task) const { return policies_[task.policy]; }
-  const std::string& KeyOf(TaskRef task) const { return keys_.at(task.number); }
+  const std::string& KeyOf(TaskRef task) const { return *keys_.Find(task.number); }
   std::span<const TaskId> InputsOf(TaskRef task) const;
 
   const absl::btree_set<PageNumber>& pages() const { return page_numbers_; }
@@ -81,8 +82,8 @@ class TaskTable {
   // Neighbours are mostly handled together.
   mutable std::pair<PageNumber, const Page*> last_found_{};
   PolicyTable policies_;
-  absl::flat_hash_map<TaskNumber, std::string> keys_;
-  absl::flat_hash_map<TaskNumber, absl::InlinedVector<TaskId, 1>> inputs_;
+  DenseMap<TaskNumber, std::string> keys_;
+  DenseMap<TaskNumber, absl::InlinedVector<TaskId, 1>> inputs_;
   std::vector<PageNumber> emptied_;
   size_t size_ = 0;
   size_t extra_bytes_ = 0;

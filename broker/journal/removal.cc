@@ -48,13 +48,14 @@ class PageRemover {
     for (int place = 0; place < row->size(); ++place) {
       const Spec spec = (*row)[place];
       const stored::HistoryEntry* end = history_.EndAt(SlotOf(spec.task));
+      TENURE_ASSIGN_OR_RETURN(const v1::NewTask* const form, forms_.Read(spec));
       if (slots_[SlotOf(spec.task)]) {
-        Remove(spec, *end);
+        Remove(spec, *form, *end);
         continue;
       }
       kept.Add(spec);
       if (end == nullptr) continue;
-      kept_queues_[end->state()].insert(spec.form->queue());
+      kept_queues_[end->state()].insert(form->queue());
       if (end->group() != 0) kept_groups_.insert(end->group());
     }
     if (kept.size() == 0) {
@@ -83,14 +84,14 @@ class PageRemover {
   }
 
  private:
-  void Remove(const Spec& spec, const stored::HistoryEntry& end) {
+  void Remove(const Spec& spec, const v1::NewTask& form, const stored::HistoryEntry& end) {
     removal_.tasks.push_back({history_.incarnation(), spec.task});
     removal_.freed_bytes += end.retained_bytes();
-    --removal_.tallies[spec.form->queue()][end.state()];
+    --removal_.tallies[form.queue()][end.state()];
     if (!LiesInline(spec.payload_bytes)) Delete(Table::kPayloads, PayloadKey(spec.task));
     // A cancelled task freed its key at once, and another may hold it now.
-    if (end.state() != v1::TASK_STATE_CANCELLED && !spec.form->idempotency_key().empty()) {
-      removal_.freed_keys.push_back(ScopedKey(spec.form->queue(), spec.form->idempotency_key()));
+    if (end.state() != v1::TASK_STATE_CANCELLED && !form.idempotency_key().empty()) {
+      removal_.freed_keys.push_back(ScopedKey(form.queue(), form.idempotency_key()));
     }
   }
 
@@ -106,6 +107,7 @@ class PageRemover {
   const PageHistory& history_;
   const Slots& slots_;
   Removal& removal_;
+  FormReader forms_;
   ByFinalState<bool> indexed_;
   ByFinalState<absl::btree_set<std::string>> kept_queues_;
   absl::btree_set<uint64_t> kept_groups_;

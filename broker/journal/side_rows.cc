@@ -16,6 +16,7 @@ Write PutOrDelete(Table table, std::string key, std::optional<std::string> value
 
 void WriteNewTasks(Changes& changes, Archive& archive, std::vector<Write>& writes) {
   std::shared_ptr<SpecRow> row;
+  std::string form;
   const auto close_row = [&] {
     if (row == nullptr) return;
     writes.push_back(Write::Put(Table::kSpecs, SpecsKey(row->last_task()), row->Serialize()));
@@ -27,10 +28,11 @@ void WriteNewTasks(Changes& changes, Archive& archive, std::vector<Write>& write
       row = std::make_shared<SpecRow>(PageOf(number));
     }
     std::string payload = std::exchange(*task->mutable_payload(), {});
+    task->SerializeToString(&form);
     const bool lies_inline = LiesInline(payload.size());
     row->Add({.task = number,
               .submitted_at = submitted_at,
-              .form = task,
+              .form = form,
               .payload_bytes = static_cast<uint32_t>(payload.size()),
               .inline_payload = lies_inline ? payload : std::string_view()});
     if (!lies_inline) {

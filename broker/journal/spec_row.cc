@@ -8,75 +8,75 @@
 namespace tenure::broker {
 namespace {
 
-constexpr size_t kParsedFormBytes = 160;
-
 uint32_t InlineBytes(uint32_t payload_bytes) {
   return LiesInline(payload_bytes) ? payload_bytes : 0;
 }
 
 }  // namespace
 
+absl::StatusOr<const v1::NewTask*> FormReader::Read(const Spec& spec) {
+  if (spec.form != bytes_) {
+    bytes_.clear();
+    TENURE_RETURN_IF_ERROR(ParseRow(Table::kSpecs, spec.form, form_));
+    bytes_ = spec.form;
+  }
+  return &form_;
+}
+
 absl::StatusOr<std::shared_ptr<const SpecRow>> SpecRow::Parse(std::string_view key,
                                                               std::string_view value) {
   auto row = std::make_shared<SpecRow>(PageOf(TaskNumber{NumberInKey(key, 0)}));
-  stored::Specs& specs = *row->specs_;
-  TENURE_RETURN_IF_ERROR(ParseRow(Table::kSpecs, value, specs));
-  size_t start = 0;
-  row->payload_starts_.reserve(specs.payload_bytes_size());
-  for (const uint32_t bytes : specs.payload_bytes()) {
-    row->payload_starts_.push_back(start);
-    start += InlineBytes(bytes);
-  }
+  const stored::Specs& specs = row->specs_;
+  TENURE_RETURN_IF_ERROR(ParseRow(Table::kSpecs, value, row->specs_));
   const int size = row->size();
-  const auto is_form = [&](uint32_t form) { return form < uint32_t{0} + specs.forms_size(); };
-  if (size == 0 || specs.payload_bytes_size() != size || specs.form_size() != size ||
-      specs.submitted_after_size() != size || start != specs.payloads().size() ||
-      !std::all_of(specs.form().begin(), specs.form().end(), is_form)) {
-    return absl::DataLossError("a row of specs doesn't fit together");
+  if (size > 0 && specs.payload_bytes_size() == size && specs.form_bytes_size() == size &&
+      specs.submitted_after_size() == size && specs.form_bytes(0) != 0) {
+    uint64_t end = 0;
+    row->places_.reserve(size);
+    for (int i = 0; i < size; ++i) end = row->PlaceNext(end);
+    if (end == specs.data().size()) return row;
   }
-  row->form_bytes_ = value.size() - start + specs.forms_size() * kParsedFormBytes;
-  return row;
+  return absl::DataLossError("a row of specs doesn't fit together");
 }
 
-bool SpecRow::RepeatsLastForm(const v1::NewTask& form) {
-  // The queue's tag and length take two or three bytes, and any other field two more.
-  const bool is_plain = form.ByteSizeLong() <= form.queue().size() + 3;
-  scratch_.clear();
-  if (!is_plain) form.SerializeToString(&scratch_);
-  if (size() > 0 && scratch_ == last_form_ && form.queue() == specs_->forms().rbegin()->queue()) {
-    return true;
-  }
-  last_form_.swap(scratch_);
-  return false;
+uint64_t SpecRow::PlaceNext(uint64_t start) {
+  const int task = static_cast<int>(places_.size());
+  const uint32_t own_form_bytes = specs_.form_bytes(task);
+  Place place =
+      own_form_bytes == 0 ? places_.back() : Place{static_cast<uint32_t>(start), own_form_bytes};
+  place.payload = start + own_form_bytes;
+  places_.push_back(place);
+  return start + own_form_bytes + InlineBytes(specs_.payload_bytes(task));
 }
 
 void SpecRow::Add(const Spec& spec) {
-  if (size() == 0) specs_->set_base_time(ToStored(spec.submitted_at));
-  if (!RepeatsLastForm(*spec.form)) {
-    *specs_->add_forms() = *spec.form;
-    form_bytes_ += last_form_.size() + kParsedFormBytes;
-  }
-  specs_->add_slots(SlotOf(spec.task));
-  specs_->add_payload_bytes(spec.payload_bytes);
-  specs_->add_form(specs_->forms_size() - 1);
-  specs_->add_submitted_after(ToStored(spec.submitted_at) - specs_->base_time());
-  payload_starts_.push_back(specs_->payloads().size());
-  specs_->mutable_payloads()->append(spec.inline_payload);
+  std::string& data = *specs_.mutable_data();
+  if (places_.empty()) specs_.set_base_time(ToStored(spec.submitted_at));
+  const bool repeats =
+      !places_.empty() &&
+      std::string_view(data).substr(places_.back().form, places_.back().form_bytes) == spec.form;
+  specs_.add_slots(SlotOf(spec.task));
+  specs_.add_payload_bytes(spec.payload_bytes);
+  specs_.add_form_bytes(repeats ? 0 : spec.form.size());
+  specs_.add_submitted_after(ToStored(spec.submitted_at) - specs_.base_time());
+  PlaceNext(data.size());
+  if (!repeats) data.append(spec.form);
+  data.append(spec.inline_payload);
 }
 
 Spec SpecRow::operator[](int place) const {
-  const uint32_t bytes = specs_->payload_bytes(place);
-  const std::string_view payloads = specs_->payloads();
-  return {.task = TaskAt(page_, specs_->slots(place)),
-          .submitted_at = FromStored(specs_->base_time() + specs_->submitted_after(place)),
-          .form = &specs_->forms(static_cast<int>(specs_->form(place))),
+  const uint32_t bytes = specs_.payload_bytes(place);
+  const std::string_view data = specs_.data();
+  return {.task = TaskAt(page_, specs_.slots(place)),
+          .submitted_at = FromStored(specs_.base_time() + specs_.submitted_after(place)),
+          .form = data.substr(places_[place].form, places_[place].form_bytes),
           .payload_bytes = bytes,
-          .inline_payload = payloads.substr(payload_starts_[place], InlineBytes(bytes))};
+          .inline_payload = data.substr(places_[place].payload, InlineBytes(bytes))};
 }
 
 std::optional<Spec> SpecRow::Find(TaskNumber task) const {
   if (PageOf(task) != page_) return std::nullopt;
-  const auto& slots = specs_->slots();
+  const auto& slots = specs_.slots();
   const uint32_t slot = SlotOf(task);
   // Only the sweeper leaves gaps.
   auto place = static_cast<int>(slot - slots[0]);
@@ -89,9 +89,9 @@ std::optional<Spec> SpecRow::Find(TaskNumber task) const {
 }
 
 size_t SpecRow::bytes() const {
-  constexpr size_t kEmptyBytes = 1536;
-  constexpr size_t kTaskBytes = 48;
-  return kEmptyBytes + size() * kTaskBytes + form_bytes_ + specs_->payloads().capacity();
+  constexpr size_t kEmptyBytes = 512;
+  constexpr size_t kTaskBytes = 40;
+  return kEmptyBytes + size() * kTaskBytes + specs_.data().capacity();
 }
 
 }  // namespace tenure::broker

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "broker/core/types.h"
-#include "proto/arena_message.h"
 #include "tenure/stored/v1/rows.pb.h"
 
 namespace tenure::broker {
@@ -20,11 +19,23 @@ namespace tenure::broker {
 struct Spec {
   TaskNumber task;
   WallTime submitted_at;
-  // All but the payload.
-  const v1::NewTask* form;
+  // All but the payload, as a serialized v1::NewTask. A row is often read for only a few of its
+  // tasks, so each form is parsed when it is wanted.
+  std::string_view form;
   uint32_t payload_bytes;
   // Empty if the payload has a row of its own.
   std::string_view inline_payload;
+};
+
+// Parses forms, once for a run of the same.
+class FormReader {
+ public:
+  // The form lasts until the next call.
+  absl::StatusOr<const v1::NewTask*> Read(const Spec& spec);
+
+ private:
+  std::string bytes_;
+  v1::NewTask form_;
 };
 
 // Never empty. Thread-safe once it is no longer added to.
@@ -38,27 +49,31 @@ class SpecRow {
 
   // The task must be of this page, and come after the others.
   void Add(const Spec& spec);
-  std::string Serialize() const { return specs_->SerializeAsString(); }
+  std::string Serialize() const { return specs_.SerializeAsString(); }
 
   PageNumber page() const { return page_; }
-  int size() const { return specs_->slots_size(); }
+  int size() const { return specs_.slots_size(); }
   Spec operator[](int place) const;
   std::optional<Spec> Find(TaskNumber task) const;
-  TaskNumber last_task() const { return TaskAt(page_, *specs_->slots().rbegin()); }
+  TaskNumber last_task() const { return TaskAt(page_, *specs_.slots().rbegin()); }
 
   // An estimate of its size in memory.
   size_t bytes() const;
 
  private:
-  bool RepeatsLastForm(const v1::NewTask& form);
+  // Where a task's parts lie in the row's data.
+  struct Place {
+    uint32_t form;
+    uint32_t form_bytes;
+    uint32_t payload;
+  };
+
+  // Finds the next task's parts, from `start`, and returns where they end.
+  uint64_t PlaceNext(uint64_t start);
 
   PageNumber page_;
-  std::shared_ptr<stored::Specs> specs_ = NewArenaMessage<stored::Specs>();
-  std::vector<uint32_t> payload_starts_;
-  size_t form_bytes_ = 0;
-  // Serialized, if it has more than a queue.
-  std::string last_form_;
-  std::string scratch_;
+  stored::Specs specs_;
+  std::vector<Place> places_;
 };
 
 }  // namespace tenure::broker

@@ -83,6 +83,7 @@ absl::StatusOr<TaskNumber> SearchStore(Archive& archive, const StoreSearch& sear
                                        absl::FunctionRef<void(const FinishedTask&)> visit) {
   TENURE_ASSIGN_OR_RETURN(const Candidates candidates, FindCandidates(archive.store(), search));
   size_t found = 0;
+  FormReader forms;
   std::shared_ptr<const SpecRow> row;
   for (const PageNumber page : candidates.pages) {
     const auto unsaved = search.unsaved.find(page);
@@ -104,8 +105,9 @@ absl::StatusOr<TaskNumber> SearchStore(Archive& archive, const StoreSearch& sear
         TENURE_ASSIGN_OR_RETURN(row, std::move(read));
       }
       const Spec spec = row->Find(task).value();
-      if (!search.filter.HasQueue(spec.form->queue())) continue;
-      visit({id, *end, history.AttemptsAt(SlotOf(task)), spec});
+      TENURE_ASSIGN_OR_RETURN(const v1::NewTask* const form, forms.Read(spec));
+      if (!search.filter.HasQueue(form->queue())) continue;
+      visit({id, *end, history.AttemptsAt(SlotOf(task)), *form, spec.payload_bytes});
       if (++found == search.most) return Next(task);
     }
   }

@@ -27,7 +27,8 @@ struct FinishedTask {
   TaskId id;
   const stored::HistoryEntry& end;
   uint32_t attempts;
-  const Spec& spec;
+  const v1::NewTask& form;
+  uint32_t payload_bytes;
 };
 
 // Visits matches in rising order. Blocks for a bounded time, and returns the task to go on from.

@@ -11,17 +11,19 @@ namespace {
 absl::Status ShowSpec(Archive& archive, TaskNumber number, TaskParts parts, v1::Task& shown) {
   TENURE_ASSIGN_OR_RETURN(const auto row, archive.ReadSpecs(number));
   const Spec spec = row->Find(number).value();
-  shown.set_queue(spec.form->queue());
-  if (spec.form->has_options()) *shown.mutable_options() = spec.form->options();
-  *shown.mutable_headers() = spec.form->headers();
-  shown.set_idempotency_key(spec.form->idempotency_key());
+  FormReader forms;
+  TENURE_ASSIGN_OR_RETURN(const v1::NewTask* const form, forms.Read(spec));
+  shown.set_queue(form->queue());
+  if (form->has_options()) *shown.mutable_options() = form->options();
+  *shown.mutable_headers() = form->headers();
+  shown.set_idempotency_key(form->idempotency_key());
   ToProto(spec.submitted_at, shown.mutable_submit_time());
-  shown.set_group(spec.form->group());
-  shown.set_run_regardless(spec.form->run_regardless());
-  shown.set_mailbox(spec.form->mailbox());
-  shown.set_fairness_key(spec.form->fairness_key());
+  shown.set_group(form->group());
+  shown.set_run_regardless(form->run_regardless());
+  shown.set_mailbox(form->mailbox());
+  shown.set_fairness_key(form->fairness_key());
   if (parts.details) {
-    for (const v1::Input& input : spec.form->after()) shown.add_after(input.task_id());
+    for (const v1::Input& input : form->after()) shown.add_after(input.task_id());
   }
   if (parts.payload) {
     TENURE_ASSIGN_OR_RETURN(*shown.mutable_payload(), archive.ReadPayload(spec));

@@ -1,5 +1,7 @@
 #include "broker/runtime/admission.h"
 
+#include <algorithm>
+
 #include "proto/limits.h"
 
 namespace tenure::broker {
@@ -11,6 +13,8 @@ constexpr std::chrono::milliseconds kReassuranceInterval{100};
 // A commit takes no more requests once it has this many new tasks. So a flood of submits leaves
 // commits short, and workers and other producers their share.
 constexpr size_t kNewTasksPerCommit = 4096;
+// Or this many for each worker if that is more, as each costs a message however little it gets.
+constexpr size_t kNewTasksPerWorker = 64;
 
 }  // namespace
 
@@ -55,7 +59,9 @@ bool Admission::Serve(Line& line) {
 }
 
 bool Admission::IsCommitFull() const {
-  return context_.state.changes().new_tasks.size() >= kNewTasksPerCommit;
+  const size_t workers = context_.state.leases.workers().size();
+  return context_.state.changes().new_tasks.size() >=
+         std::max(kNewTasksPerCommit, workers * kNewTasksPerWorker);
 }
 
 // Says whether the request is answered.

@@ -126,8 +126,8 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
                                const absl::btree_map<PageNumber, HistorySnapshot>& unsaved) {
     letters_.clear();
     const auto add = [&](const FinishedTask& task) {
-      letters_.push_back({task.id, *task.spec.form, task.spec.payload_bytes, task.attempts,
-                          GroupNumber{task.end.group()}});
+      letters_.push_back(
+          {task.id, task.form, task.payload_bytes, task.attempts, GroupNumber{task.end.group()}});
     };
     TENURE_ASSIGN_OR_RETURN(
         next_, SearchStore(context_.archive, {filter_, next_, end, unsaved, kTasksPerSlice}, add));

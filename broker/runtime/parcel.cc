@@ -17,7 +17,8 @@ absl::Status ParcelLoader::Load(Parcel& parcel) {
     bytes_read_ += row_->bytes();
   }
   const Spec spec = row_->Find(task).value();
-  const std::string& mailbox = spec.form->mailbox();
+  TENURE_ASSIGN_OR_RETURN(form_, forms_.Read(spec));
+  const std::string& mailbox = form_->mailbox();
   parcel.row = row_;
   if (LiesInline(spec.payload_bytes) && mailbox.empty() && parcel.grant.inputs == nullptr) {
     return absl::OkStatus();
@@ -56,12 +57,10 @@ absl::Status ParcelLoader::LoadInputs(const Grant& grant, Parcel::Extras& extras
 
 bool ParcelLoader::LoadFromCache(Parcel& parcel) {
   const TaskNumber task = parcel.grant.task.number;
-  if (parcel.row != nullptr) {
-    if (row_ != parcel.row) row_ = parcel.row;
-    spec_ = row_->Find(task).value();
-    return true;
-  }
-  if (!LiesInline(parcel.grant.payload_bytes) || parcel.grant.inputs != nullptr) return false;
+  const bool is_loaded = parcel.row != nullptr;
+  if (is_loaded && row_ != parcel.row) row_ = parcel.row;
+  if (!is_loaded && (!LiesInline(parcel.grant.payload_bytes) || parcel.grant.inputs != nullptr))
+    return false;
   std::optional<Spec> spec = row_ == nullptr ? std::nullopt : row_->Find(task);
   if (!spec) {
     row_ = archive_.CachedSpecs(task);
@@ -69,8 +68,10 @@ bool ParcelLoader::LoadFromCache(Parcel& parcel) {
     spec = row_->Find(task);
   }
   spec_ = spec.value();
-  if (spec_.form->mailbox().empty()) return true;
-  MailboxState state = archive_.CachedMailboxState(spec_.form->mailbox());
+  form_ = forms_.Read(spec_).value_or(nullptr);
+  if (form_ == nullptr) return false;
+  if (is_loaded || form_->mailbox().empty()) return true;
+  MailboxState state = archive_.CachedMailboxState(form_->mailbox());
   if (state == nullptr) return false;
   if (state->empty()) return true;
   parcel.extras = std::make_unique<Parcel::Extras>();
@@ -81,7 +82,7 @@ bool ParcelLoader::LoadFromCache(Parcel& parcel) {
 
 size_t ParcelLoader::Unpack(Parcel& parcel, WallTime now, v1::Lease& lease) const {
   const Grant& grant = parcel.grant;
-  const v1::NewTask& form = *spec_.form;
+  const v1::NewTask& form = *form_;
   lease.set_token(Raw(grant.token));
   lease.set_task_id(FormatTaskId(grant.task));
   lease.set_queue(form.queue());

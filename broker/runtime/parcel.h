@@ -54,7 +54,9 @@ class ParcelLoader {
   Archive& archive_;
   TaskViewer viewer_;
   std::shared_ptr<const SpecRow> row_;
+  FormReader forms_;
   Spec spec_{};
+  const v1::NewTask* form_ = nullptr;
   size_t bytes_read_ = 0;
 };
 
