@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <stop_token>
@@ -27,13 +28,31 @@ constexpr size_t kReadAheadBytes = 8 * kMiB;
 
 size_t MemoryOf(const Line& line) { return sizeof line + (line.text.ok() ? line.text->size() : 0); }
 
+// Submits that share a request get their IDs only when the last of them has got in. Until then
+// their tasks can be neither printed nor cancelled, so it is best to send no more than the cap
+// allows.
+absl::StatusOr<uint64_t> CapFor(const Admin& admin, const MapArguments& arguments) {
+  TENURE_ASSIGN_OR_RETURN(const QueueInfo queue, admin.GetQueue(arguments.queue));
+  uint64_t most = arguments.in_flight;
+  const auto bound_by = [&](const std::optional<uint64_t>& cap) {
+    if (cap > 0U) most = std::min(most, *cap);
+  };
+  bound_by(queue.settings.cap);
+  if (!arguments.options.fairness_key.empty()) bound_by(queue.settings.cap_per_key);
+  return most;
+}
+
 // Lines pass from standard input to `unsent_`, to the window, to standard output. One thread waits
 // for both input and outcomes, so neither holds the other up.
 class Mapper {
  public:
   Mapper(const Invocation& invocation, const MapArguments& arguments, TaskWindow& window,
-         MapGroup* group)
-      : invocation_(invocation), arguments_(arguments), window_(window), group_(group) {}
+         MapGroup* group, uint64_t most_unfinished)
+      : invocation_(invocation),
+        arguments_(arguments),
+        window_(window),
+        group_(group),
+        most_unfinished_(most_unfinished) {}
 
   absl::Status Run() {
     while (!reader_.ended() || !unsent_.empty() || window_.size() > 0) {
@@ -75,8 +94,12 @@ class Mapper {
     for (size_t i = known; i < unsent_.size(); ++i) unsent_bytes_ += MemoryOf(unsent_[i]);
   }
 
+  bool HasRoom() const {
+    return window_.size() < arguments_.in_flight && window_.unfinished_count() < most_unfinished_;
+  }
+
   absl::Status SubmitWhileRoom() {
-    for (; !unsent_.empty() && window_.size() < arguments_.in_flight; unsent_.pop_front()) {
+    for (; !unsent_.empty() && HasRoom(); unsent_.pop_front()) {
       Line& line = unsent_.front();
       unsent_bytes_ -= MemoryOf(line);
       std::optional<Task> earlier;
@@ -139,6 +162,7 @@ class Mapper {
   const MapArguments& arguments_;
   TaskWindow& window_;
   MapGroup* const group_;  // Null without --group.
+  const uint64_t most_unfinished_;
   bool group_ended_ = false;
   const bool typed_input_ = isatty(STDIN_FILENO) != 0;
   LineReader reader_;
@@ -154,6 +178,7 @@ class Mapper {
 }  // namespace
 
 absl::Status Map(const Invocation& invocation, const MapArguments& arguments) {
+  TENURE_ASSIGN_OR_RETURN(const uint64_t cap, CapFor(invocation.admin(), arguments));
   std::optional<MapGroup> group;
   if (!arguments.options.group.empty()) {
     TENURE_ASSIGN_OR_RETURN(group, MapGroup::Open(invocation, arguments.queue, arguments.options));
@@ -161,7 +186,7 @@ absl::Status Map(const Invocation& invocation, const MapArguments& arguments) {
   TENURE_ASSIGN_OR_RETURN(TaskWindow window, TaskWindow::Create());
   const Interrupt interrupt;
   const std::stop_callback wake(interrupt.token(), [&window] { window.Wake(); });
-  absl::Status status = Mapper(invocation, arguments, window, group ? &*group : nullptr).Run();
+  absl::Status status = Mapper(invocation, arguments, window, group ? &*group : nullptr, cap).Run();
   if (group) {
     if (!absl::IsCancelled(status)) return status;
     return absl::CancelledError(

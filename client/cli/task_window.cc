@@ -82,6 +82,7 @@ std::optional<TaskWindow::Ended> TaskWindow::TakeEnded() {
   }
   const Entry entry = std::move(entries_.front());
   entries_.pop_front();
+  ++taken_count_;
   if (entry.task.ok()) return Ended{entry.line, entry.task->Id().value_or(""), entry.task->Wait()};
   return Ended{.line = entry.line,
                .outcome = Outcome{.state = TaskState::kFailed,

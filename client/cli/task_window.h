@@ -34,6 +34,7 @@ class TaskWindow {
   size_t size() const { return entries_.size(); }
   // How many have ended so far, taken out or not.
   uint64_t ended_count() const { return shared_->ended_count; }
+  uint64_t unfinished_count() const { return taken_count_ + size() - ended_count(); }
 
   // Becomes readable when a task ends or Wake is called, and stays so until ClearEvent.
   int event() const { return shared_->event.get(); }
@@ -75,6 +76,7 @@ class TaskWindow {
 
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
   std::deque<Entry> entries_;
+  uint64_t taken_count_ = 0;
 };
 
 }  // namespace tenure::cli
