@@ -159,7 +159,8 @@ TEST_F(BrokerTest, GrpcurlWorksByReflectionAsTheDocsShow) {
   EXPECT_EQ(session.status, 0) << session.err;
   EXPECT_THAT(session.out, AllOf(HasSubstr("tenure.v1.BrokerService\n"), HasSubstr("\"SERVING\""),
                                  HasSubstr("\nHELLO\n"), HasSubstr("\nAGAIN\n"),
-                                 HasSubstr("TASK_STATE_CANCELLED")));
+                                 HasSubstr("TASK_STATE_CANCELLED"),
+                                 HasSubstr("\n2 of 2 succeeded\n"), HasSubstr("\ncancelled: ")));
 }
 
 }  // namespace

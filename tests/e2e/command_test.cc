@@ -61,7 +61,7 @@ TEST_F(CommandTest, StartsWithItsOwnGroupDefaultSignalsAndNoStrayFiles) {
          inspect});
   // Signals 32 and 33 are glibc's own, and no program may set them.
   EXPECT_THAT(Lines(AwaitEnd(Submit("")).result),
-              ElementsAre("0", "1", "2", "leader", "SigBlk:\t0000000000000000",
+              ElementsAre("0", "1", "2", "3", "leader", "SigBlk:\t0000000000000000",
                           ::testing::MatchesRegex("SigIgn:\t0{7}[01][08]0{7}")));
 }
 
@@ -95,6 +95,18 @@ TEST_F(CommandTest, OneThatIgnoresSigtermIsKilledAndItsSlotFreed) {
   AwaitDeath("pid");
   EXPECT_GE(std::chrono::steady_clock::now() - start, 500ms);
   EXPECT_TRUE(AwaitEnd(Submit("next")).succeeded());
+}
+
+TEST_F(CommandTest, EverySlotReturnsWhenAllOfThemIgnoreACancel) {
+  StartWorker(R"(trap '' TERM; echo $$ > "$1.pid"; await never)",
+              {"--slots", "3", "--kill-after", "100ms"});
+  for (const Words& round : {Words{"a", "b", "c"}, Words{"d", "e", "f"}}) {
+    for (const std::string& name : round) Submit(name);
+    for (const std::string& name : round) AwaitFile(name + ".pid");
+    EXPECT_THAT(Shell("tenure cancel --queue q"), Prints("3 tasks cancelled\n"));
+    for (const std::string& name : round) AwaitDeath(name + ".pid");
+  }
+  AwaitPrints("tenure workers --json | jq -c '[.slots, .leases]'", "[3,0]\n");
 }
 
 TEST_F(CommandTest, BackgroundProcessesEndWithTheTask) {

@@ -72,6 +72,22 @@ Finished EndToEnd::Shell(const std::string& script, const std::string& input) {
   return Run({"bash", "-o", "pipefail", "-c", script}, input);
 }
 
+std::string EndToEnd::Output(const std::string& script) {
+  Finished finished = Shell("set -e\n" + script);
+  if (finished.status != 0)
+    throw std::runtime_error(script + ": " + ::testing::PrintToString(finished));
+  if (finished.out.ends_with('\n')) finished.out.pop_back();
+  return finished.out;
+}
+
+void EndToEnd::AwaitPrints(const std::string& script, const std::string& out) {
+  WaitUntil(script + " prints " + out, [&] {
+    const bool printed = Shell(script).out == out;
+    processes_.pop_back();  // Or a long wait would use up the descriptors.
+    return printed;
+  });
+}
+
 Process& EndToEnd::StartCommandWorker(const Words& command, const Words& flags) {
   Words words = {"tenure-worker", "--queue", "q"};
   words.insert(words.end(), flags.begin(), flags.end());
@@ -123,6 +139,16 @@ TaskInfo EndToEnd::AwaitEnd(const std::string& id) {
 
 void EndToEnd::AwaitStory(const std::string& id, const std::string& story) {
   WaitUntil("the task is \"" + story + "\"", [&] { return Story(Lookup(id)) == story; });
+}
+
+std::vector<TaskInfo> EndToEnd::ListAll(const TaskFilter& filter) const {
+  std::vector<TaskInfo> tasks;
+  TaskPage page;
+  do {
+    page = Must(admin_.ListTasks(filter, {.limit = 1000, .cursor = page.cursor}));
+    tasks.insert(tasks.end(), page.tasks.begin(), page.tasks.end());
+  } while (!page.cursor.empty());
+  return tasks;
 }
 
 }  // namespace tenure::e2e

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "tenure/admin.h"
 #include "tenure/client.h"
 #include "tests/harness/broker.h"
 #include "tests/harness/process.h"
@@ -72,6 +73,10 @@ class EndToEnd : public ::testing::Test {
   Finished Run(const Words& command, const std::string& input = "");
   // Runs a script in bash, in `folder_`, with pipefail.
   Finished Shell(const std::string& script, const std::string& input = "");
+  // Runs a script that must succeed, and returns its output less the last newline.
+  std::string Output(const std::string& script);
+  // Repeats a script until it prints `out`.
+  void AwaitPrints(const std::string& script, const std::string& out);
 
   Process& StartCommandWorker(const Words& command, const Words& flags = {});
   // A worker that runs `script` in sh, in `folder_`, with the payload as $1. The script may call
@@ -90,10 +95,13 @@ class EndToEnd : public ::testing::Test {
   TaskInfo Lookup(const std::string& id) { return Must(client_.Lookup(id)); }
   TaskInfo AwaitEnd(const std::string& id);
   void AwaitStory(const std::string& id, const std::string& story);
+  // Every task that matches, as Admin::ListTasks gives it.
+  std::vector<TaskInfo> ListAll(const TaskFilter& filter = {}) const;
 
   harness::TempFolder folder_;
   harness::Broker broker_;
   Client client_{PatientClient(broker_.address())};
+  Admin admin_{client_};
 
  private:
   std::deque<Process> processes_;

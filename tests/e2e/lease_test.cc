@@ -179,7 +179,7 @@ TEST_F(LeaseTest, OutcomeOrExpiryWinsButNeverBoth) {
   }
 }
 
-TEST_F(LeaseTest, UrgentTaskKeepsItsPriorityThroughRetryExpiryAndRestart) {
+TEST_F(LeaseTest, UrgentTaskKeepsItsPriorityThroughRetryExpiryRestartAndRedrive) {
   for (int i = 0; i < 20'000; ++i) client_.Submit("q", "backlog");
   const std::string id = Submit("urgent", {.priority = 1, .retry = {.initial_wait = 10ms}});
 
@@ -199,6 +199,16 @@ TEST_F(LeaseTest, UrgentTaskKeepsItsPriorityThroughRetryExpiryAndRestart) {
   leaving.Report({MakeReport(third, v1::ATTEMPT_OUTCOME_FAILED, "twice")});
   broker_.Start();
   AwaitStory(id, "ready: failed lost failed");
+
+  RawWorker last(broker_.address(), "q");
+  const v1::Lease fourth = last.Take(1).at(0);
+  ASSERT_EQ(fourth.payload(), "urgent");
+  v1::Report fatal = MakeReport(fourth, v1::ATTEMPT_OUTCOME_FAILED, "for good");
+  fatal.set_never_retry(true);
+  last.Report({fatal});
+  EXPECT_THAT(Shell("tenure redrive " + id), Prints("1 task redriven\n"));
+  broker_.Start();
+  EXPECT_EQ(Story(Lookup(id)), "ready: failed lost failed failed");
   EXPECT_EQ(RawWorker(broker_.address(), "q").Take(1).at(0).payload(), "urgent");
 }
 

@@ -131,6 +131,54 @@ TEST_F(LinesTest, SubmitPrintsAnIdForEachLineInOrder) {
   }
 }
 
+TEST_F(LinesTest, BothKeepTheirOrderBehindACap) {
+  StartWorker(R"(echo "$1")");
+  Output("tenure queue set q --cap 2");
+  const std::string numbers = Shell("seq 20").out;
+  EXPECT_THAT(Shell("tenure map q", numbers), Prints(numbers));
+  EXPECT_THAT(Shell("tenure submit q --lines | xargs -n1 tenure result --wait 1m", numbers),
+              Prints(numbers));
+  EXPECT_EQ(Runs(), Lines(numbers + numbers));
+}
+
+TEST_F(LinesTest, BothOutlastACapThatLetsNothingInForLongerThanASubmitMayWait) {
+  StartWorker(R"(echo "$1")");
+  Output("tenure queue set q --cap 1; tenure submit q blocker --delay 4s");
+  const harness::ProcessOptions lines = {.input = "a\nb\nc\n"};
+  const Process& map = Start({"tenure", "map", "q", "--give-up-after", "2s"}, lines);
+  const Process& grouped =
+      Start({"tenure", "map", "q", "--group", "g", "--give-up-after", "2s"}, lines);
+  const Process& submit =
+      Start({"tenure", "submit", "q", "--lines", "--give-up-after", "2s"}, lines);
+
+  for (const Process* process : {&map, &grouped, &submit}) EXPECT_EQ(process->Wait(), 0);
+  EXPECT_EQ(map.out(), lines.input);
+  EXPECT_EQ(grouped.out(), lines.input);
+  EXPECT_EQ(Lines(submit.out()).size(), 3);
+  EXPECT_EQ(ListAll().size(), 10);
+}
+
+TEST_F(LinesTest, MapSendsNoMoreThanTheCapSoCtrlCCancelsAtOnce) {
+  Output("tenure queue set q --cap 2");
+  const Process& map = Start({"tenure", "map", "q"}, {.input = Shell("seq 20").out});
+  AwaitPrints("tenure queue show q --json | jq .ready", "2\n");
+  map.Signal(SIGINT);
+  EXPECT_EQ(map.Wait(), 1);
+  EXPECT_EQ(Output("tenure queue show q --json | jq -c '[.ready, .cancelled]'"), "[0,2]");
+}
+
+TEST_F(LinesTest, CtrlCCancelsTheTasksOfMapThatWaitForRoomOnceTheyHaveIt) {
+  Output("tenure queue set q --cap 2");
+  const std::string foreign = Submit("foreign");
+  const Process& map = Start({"tenure", "map", "q"}, {.input = Shell("seq 20").out});
+  AwaitPrints("tenure queue show q --json | jq .ready", "2\n");
+  map.Signal(SIGINT);
+  map.WaitForLine("as they get in");
+  Must(client_.Cancel(foreign));
+  EXPECT_EQ(map.Wait(), 1);
+  EXPECT_EQ(Output("tenure queue show q --json | jq -c '[.ready, .cancelled]'"), "[0,3]");
+}
+
 TEST_F(LinesTest, HoweverLinesWereSavedTheyAreTheSame) {
   StartWorker(R"(echo "<$1>")");
   for (const char* input : {"a\n é \n", "a\r\n é \r\n", "a\r é \r", "a\n é ", "\n\na\n \t\n é \n\n",
