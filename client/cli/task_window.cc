@@ -44,10 +44,11 @@ std::vector<Task> TaskWindow::Tasks() const {
 }
 
 void TaskWindow::Follow(Entry& entry) {
-  entry.ended = std::make_shared<std::atomic<bool>>();
-  const auto on_done = [shared = shared_, ended = entry.ended](const absl::StatusOr<Outcome>&) {
+  entry.end = std::make_shared<End>();
+  const auto on_done = [shared = shared_, end = entry.end](const absl::StatusOr<Outcome>& outcome) {
+    end->outcome = outcome;
     ++shared->ended_count;
-    *ended = true;
+    end->reached = true;
     eventfd_write(shared->event.get(), 1);
   };
   if (entry.task.ok()) {
@@ -58,7 +59,7 @@ void TaskWindow::Follow(Entry& entry) {
 }
 
 bool TaskWindow::SendAgainIfCrowdedOut(Entry& entry) {
-  if (!*entry.ended || !entry.submit || !entry.submit->SendAgainIfCrowdedOut()) return false;
+  if (!entry.end->reached || !entry.submit || !entry.submit->SendAgainIfCrowdedOut()) return false;
   --shared_->ended_count;
   entry.task = entry.submit->task();
   Follow(entry);
@@ -75,7 +76,7 @@ bool TaskWindow::IsWaitingForRoom() const {
 }
 
 std::optional<TaskWindow::Ended> TaskWindow::TakeEnded() {
-  if (entries_.empty() || !*entries_.front().ended) return std::nullopt;
+  if (entries_.empty() || !entries_.front().end->reached) return std::nullopt;
   if (SendAgainIfCrowdedOut(entries_.front())) {
     for (Entry& later : entries_) SendAgainIfCrowdedOut(later);
     return std::nullopt;
@@ -83,7 +84,9 @@ std::optional<TaskWindow::Ended> TaskWindow::TakeEnded() {
   const Entry entry = std::move(entries_.front());
   entries_.pop_front();
   ++taken_count_;
-  if (entry.task.ok()) return Ended{entry.line, entry.task->Id().value_or(""), entry.task->Wait()};
+  if (entry.task.ok()) {
+    return Ended{entry.line, entry.task->Id().value_or(""), std::move(entry.end->outcome)};
+  }
   return Ended{.line = entry.line,
                .outcome = Outcome{.state = TaskState::kFailed,
                                   .reason = EndReason::kPermanentError,
@@ -100,7 +103,7 @@ absl::StatusOr<size_t> TaskWindow::CancelUnfinished() const {
   const auto cancel_some = [&]() -> absl::Status {
     for (size_t i = next++; i < entries_.size(); i = next++) {
       const Entry& entry = entries_[oldest_first ? i : entries_.size() - 1 - i];
-      if (*entry.ended || !entry.task->Created().value_or(false)) continue;
+      if (entry.end->reached || !entry.task->Created().value_or(false)) continue;
       TENURE_ASSIGN_OR_RETURN(const TaskInfo task, entry.task->Cancel());
       if (task.state == TaskState::kCancelled) ++cancelled;
     }

@@ -61,10 +61,15 @@ class TaskWindow {
     Descriptor event;
     std::atomic<uint64_t> ended_count = 0;
   };
+  // Task::Wait would ask the broker again, at a round trip a line.
+  struct End {
+    std::atomic<bool> reached = false;
+    absl::StatusOr<Outcome> outcome;
+  };
   struct Entry {
     uint64_t line;
     absl::StatusOr<Task> task;
-    std::shared_ptr<std::atomic<bool>> ended;
+    std::shared_ptr<End> end;
     std::optional<LineSubmit> submit;
   };
 
