@@ -8,9 +8,10 @@
 namespace tenure::e2e {
 namespace {
 
-// The starts of the tasks' last attempts, by the broker's clock, in order.
+// The starts of listed tasks' last attempts, by the broker's clock, in order.
 std::vector<Time> StartTimes(const std::vector<TaskInfo>& tasks) {
   std::vector<Time> starts;
+  starts.reserve(tasks.size());
   for (const TaskInfo& task : tasks) starts.push_back(task.attempts.at(0).start_time);
   std::sort(starts.begin(), starts.end());
   return starts;
