@@ -80,7 +80,7 @@ absl::StatusOr<Candidates> FindCandidates(const Store& store, const StoreSearch&
 }  // namespace
 
 absl::StatusOr<TaskNumber> SearchStore(Archive& archive, const StoreSearch& search,
-                                       absl::FunctionRef<void(const FinishedTask&)> visit) {
+                                       absl::FunctionRef<absl::Status(const FinishedTask&)> visit) {
   TENURE_ASSIGN_OR_RETURN(const Candidates candidates, FindCandidates(archive.store(), search));
   size_t found = 0;
   FormReader forms;
@@ -107,7 +107,7 @@ absl::StatusOr<TaskNumber> SearchStore(Archive& archive, const StoreSearch& sear
       const Spec spec = row->Find(task).value();
       TENURE_ASSIGN_OR_RETURN(const v1::NewTask* const form, forms.Read(spec));
       if (!search.filter.HasQueue(form->queue())) continue;
-      visit({id, *end, history.AttemptsAt(SlotOf(task)), *form, spec.payload_bytes});
+      TENURE_RETURN_IF_ERROR(visit({id, history, *end, *form, spec.payload_bytes}));
       if (++found == search.most) return Next(task);
     }
   }

@@ -25,15 +25,16 @@ struct StoreSearch {
 // It points into what the search has read, and lasts for the call.
 struct FinishedTask {
   TaskId id;
+  const PageHistory& history;
   const stored::HistoryEntry& end;
-  uint32_t attempts;
   const v1::NewTask& form;
   uint32_t payload_bytes;
 };
 
-// Visits matches in rising order. Blocks for a bounded time, and returns the task to go on from.
+// Visits matches in rising order. Stops at the visitor's first error. Blocks for a bounded time,
+// and returns the task to go on from.
 absl::StatusOr<TaskNumber> SearchStore(Archive& archive, const StoreSearch& search,
-                                       absl::FunctionRef<void(const FinishedTask&)> visit);
+                                       absl::FunctionRef<absl::Status(const FinishedTask&)> visit);
 
 }  // namespace tenure::broker
 

@@ -90,20 +90,25 @@ absl::StatusOr<const PageHistory*> TaskViewer::HistoryOf(const TaskSnapshot& sna
 }
 
 absl::StatusOr<v1::Task> TaskViewer::ReadTask(const TaskSnapshot& snapshot, TaskParts parts) {
-  const TaskId id = snapshot.id;
   TENURE_ASSIGN_OR_RETURN(const PageHistory* history, HistoryOf(snapshot));
+  return ReadTask(snapshot, *history, parts);
+}
+
+absl::StatusOr<v1::Task> TaskViewer::ReadTask(const TaskSnapshot& snapshot,
+                                              const PageHistory& history, TaskParts parts) {
+  const TaskId id = snapshot.id;
   v1::Task shown;
   shown.set_id(FormatTaskId(id));
   if (snapshot.task) {
     ShowStateInMemory(*snapshot.task, shown);
-  } else if (const stored::HistoryEntry* end = history->EndOf(id)) {
+  } else if (const stored::HistoryEntry* end = history.EndOf(id)) {
     TENURE_RETURN_IF_ERROR(ReadEnd(archive_, id.number, *end, parts.result, shown));
     ToProto(FromStored(end->ended_at()), shown.mutable_end_time());
   } else {
     return NoSuchTask(shown.id());
   }
   TENURE_RETURN_IF_ERROR(ShowSpec(archive_, id.number, parts, shown));
-  TENURE_RETURN_IF_ERROR(ShowAttempts(archive_, snapshot, *history, parts, shown));
+  TENURE_RETURN_IF_ERROR(ShowAttempts(archive_, snapshot, history, parts, shown));
   return shown;
 }
 

@@ -28,6 +28,9 @@ class TaskViewer {
   explicit TaskViewer(Archive& archive) : archive_(archive) {}
 
   absl::StatusOr<v1::Task> ReadTask(const TaskSnapshot& snapshot, TaskParts parts);
+  // The same, for a page that has been read already.
+  absl::StatusOr<v1::Task> ReadTask(const TaskSnapshot& snapshot, const PageHistory& history,
+                                    TaskParts parts);
   // Fills in all but the ID. An unfinished task gives only its state, and a result or error over
   // `most_bytes` is marked as omitted.
   absl::Status ReadOutcome(const TaskSnapshot& snapshot, size_t most_bytes, v1::Outcome& outcome);

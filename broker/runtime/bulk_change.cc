@@ -90,6 +90,7 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
   absl::StatusOr<Removal> PlanPurge(TaskNumber end, absl::btree_map<PageNumber, Slots>& chosen) {
     const auto choose = [&](const FinishedTask& task) {
       chosen[PageOf(task.id.number)].set(SlotOf(task.id.number));
+      return absl::OkStatus();
     };
     TENURE_ASSIGN_OR_RETURN(
         next_, SearchStore(context_.archive, {filter_, next_, end, {}, kTasksPerSlice}, choose));
@@ -126,8 +127,10 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
                                const absl::btree_map<PageNumber, HistorySnapshot>& unsaved) {
     letters_.clear();
     const auto add = [&](const FinishedTask& task) {
-      letters_.push_back(
-          {task.id, task.form, task.payload_bytes, task.attempts, GroupNumber{task.end.group()}});
+      letters_.push_back({task.id, task.form, task.payload_bytes,
+                          task.history.AttemptsAt(SlotOf(task.id.number)),
+                          GroupNumber{task.end.group()}});
+      return absl::OkStatus();
     };
     TENURE_ASSIGN_OR_RETURN(
         next_, SearchStore(context_.archive, {filter_, next_, end, unsaved, kTasksPerSlice}, add));

@@ -30,48 +30,52 @@ class TaskListing : public std::enable_shared_from_this<TaskListing> {
     for (const PageNumber page : matches.unsaved_pages)
       slice.unsaved[page] = camera.TakeHistory(page);
     for (const TaskNumber task : matches.tasks) {
-      slice.found[task] = camera.Take(context_.state.tasks.IdOf(task));
+      slice.live.push_back(camera.Take(context_.state.tasks.IdOf(task)));
     }
     const auto self = shared_from_this();
-    context_.ReadAfterCommit(
-        [self, slice = std::move(slice)]() mutable { return self->Read(slice); },
-        [self](const absl::Status& status) { self->Continue(status); });
+    context_.ReadAfterCommit([self, slice = std::move(slice)] { return self->Read(slice); },
+                             [self](const absl::Status& status) { self->Continue(status); });
   }
 
  private:
   struct Slice {
     TaskNumber end;
     absl::btree_map<PageNumber, HistorySnapshot> unsaved;
-    absl::btree_map<TaskNumber, TaskSnapshot> found;
+    std::vector<TaskSnapshot> live;
   };
 
   size_t room() const { return bytes_ < kMaxPageBytes ? limit_ - response_.tasks_size() : 0; }
 
-  absl::Status Read(Slice& slice) {
-    const HistorySnapshot none = std::make_shared<std::string>();
-    const auto add = [&](const FinishedTask& task) {
-      const auto unsaved = slice.unsaved.find(PageOf(task.id.number));
-      slice.found.try_emplace(
-          task.id.number,
-          TaskSnapshot{.id = task.id,
-                       .unsaved_history = unsaved == slice.unsaved.end() ? none : unsaved->second});
+  // Merges the two sources in rising order. Memory knows best of a task that is in both.
+  absl::Status Read(const Slice& slice) {
+    constexpr TaskParts kSummary{.result = false, .details = false};
+    TaskViewer viewer(context_.archive);
+    auto live = slice.live.begin();
+    const auto add_live_before = [&](TaskNumber end) {
+      for (; live != slice.live.end() && live->id.number < end && room() > 0; ++live) {
+        TENURE_RETURN_IF_ERROR(Add(live->id.number, viewer.ReadTask(*live, kSummary)));
+      }
+      return absl::OkStatus();
+    };
+    const auto add_finished = [&](const FinishedTask& task) {
+      TENURE_RETURN_IF_ERROR(add_live_before(Next(task.id.number)));
+      if (room() == 0 || task.id.number < next_) return absl::OkStatus();
+      return Add(task.id.number, viewer.ReadTask({.id = task.id}, task.history, kSummary));
     };
     TENURE_ASSIGN_OR_RETURN(
         const TaskNumber reached,
-        SearchStore(context_.archive, {filter_, next_, slice.end, slice.unsaved, room()}, add));
-    next_ = reached;
-    TaskViewer viewer(context_.archive);
-    for (const auto& [number, snapshot] : slice.found) {
-      if (number >= reached || room() == 0) {
-        next_ = std::min(number, reached);
-        break;
-      }
-      absl::StatusOr<v1::Task> task =
-          viewer.ReadTask(snapshot, {.result = false, .details = false});
-      if (absl::IsNotFound(task.status())) continue;
-      TENURE_ASSIGN_OR_RETURN(*response_.add_tasks(), std::move(task));
-      bytes_ += response_.tasks().rbegin()->ByteSizeLong();
-    }
+        SearchStore(context_.archive, {filter_, next_, slice.end, slice.unsaved, room()},
+                    add_finished));
+    TENURE_RETURN_IF_ERROR(add_live_before(reached));
+    if (room() > 0) next_ = reached;
+    return absl::OkStatus();
+  }
+
+  absl::Status Add(TaskNumber number, absl::StatusOr<v1::Task> task) {
+    next_ = Next(number);
+    if (absl::IsNotFound(task.status())) return absl::OkStatus();
+    TENURE_ASSIGN_OR_RETURN(*response_.add_tasks(), std::move(task));
+    bytes_ += response_.tasks().rbegin()->ByteSizeLong();
     return absl::OkStatus();
   }
 
