@@ -64,5 +64,30 @@ TEST_F(QueueCaps, AKeyHasItsOwnAndAnOversizeBatchNeverWaits) {
   EXPECT_THAT(answer->value()->refusals(0).message(), HasSubstr("a batch of 3 can never fit"));
 }
 
+TEST_F(QueueCaps, RefusedAndWaitingRequestsPileUpNothing) {
+  SubmitMany("t", 2);
+  EXPECT_THAT(Refusal(""), HasSubstr("no room"));
+  const State& state = broker_.loop().context().state;
+  EXPECT_THAT(broker_.loop().context().state.changes().messages, IsEmpty());
+  Request(
+      "wait_for_room { seconds: 99 } request_id { producer: 1 sequence: 1 } batches { tasks { "
+      "queue: 'q' idempotency_key: 'waits' } }");
+  Submit("other", "queue: 'other' idempotency_key: 'k'");
+  Sleep(3s);
+  EXPECT_EQ(state.recent_keys.HolderOf(ScopedKey("other", "k"), {}), std::nullopt);
+}
+
+TEST_F(QueueCaps, AnInputThatIsPurgedDuringTheWaitIsNotRunWithout) {
+  Submit("input", "queue: 'other'");
+  Connect("w", {.queues = {"other"}}).Succeed("input");
+  Sleep(3s);
+  SubmitMany("t", 2);
+  const auto answer = Request(
+      "wait_for_room { seconds: 99 } batches { tasks { queue: 'q' after { task_id: <input> } } }");
+  EXPECT_EQ(Change("PURGE", "queue: 'other'"), 1);
+  Cancel("t1");
+  EXPECT_THAT(answer->value()->refusals(0).message(), HasSubstr("no such task"));
+}
+
 }  // namespace
 }  // namespace tenure::broker

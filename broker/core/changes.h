@@ -53,6 +53,7 @@ struct Changes {
 
   // Written once beside the records, and never needed for replay.
   std::vector<NewTask> new_tasks;  // In rising order.
+  size_t payload_bytes = 0;
   std::vector<std::shared_ptr<const void>> messages;
   std::vector<LargeOutput> large_outputs;
   std::vector<KeyChange> keys;

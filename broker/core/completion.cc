@@ -35,7 +35,8 @@ void Completion::Finish(TaskNumber task, v1::Report& report, const Prereads& pre
              status.ok()) {
     end.output = std::move(*report.mutable_result());
   } else {
-    end = {v1::ATTEMPT_OUTCOME_FAILED, std::string(status.message()), /*never_retry=*/true};
+    end = {v1::ATTEMPT_OUTCOME_FAILED, std::string(status.message()),
+           /*never_retry=*/!absl::IsResourceExhausted(status)};
   }
   lifecycle_.EndLease(state_.tasks.Find(task), std::move(end));
 }
@@ -51,8 +52,9 @@ absl::Status Completion::CommitEffects(TaskRef task, v1::Report& report, const P
     return absl::InvalidArgumentError("the handler set a state, but its task has no mailbox");
   }
   const TaskMaker::Origin origin{.group = binding.group};
-  if (const absl::Status status = maker_.Check(*report.mutable_follow_ups(), origin, prereads);
-      !status.ok()) {
+  absl::Status status = maker_.Check(*report.mutable_follow_ups(), origin, prereads);
+  if (report.follow_ups_size() > 1) status.Update(shortage_);
+  if (!status.ok()) {
     return {status.code(), absl::StrCat("a follow-up was refused: ", status.message())};
   }
   if (report.has_mailbox_state()) {

@@ -33,6 +33,9 @@ class Completion {
   // May take the report's contents. Its follow-ups must last until the commit is sealed.
   void Finish(TaskNumber task, v1::Report& report, const Prereads& prereads);
 
+  // While this is an error, an attempt that would leave more tasks than it ends fails with it.
+  void SetShortage(absl::Status shortage) { shortage_ = std::move(shortage); }
+
   void NoteProgress(TaskNumber task, const v1::Progress& progress);
   std::vector<ProgressNotice> TakeProgress() { return std::exchange(progress_, {}); }
 
@@ -44,6 +47,7 @@ class Completion {
   Lifecycle& lifecycle_;
   TaskMaker& maker_;
   std::vector<ProgressNotice> progress_;
+  absl::Status shortage_;
 };
 
 }  // namespace tenure::broker

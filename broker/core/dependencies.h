@@ -34,6 +34,11 @@ class Dependencies {
   void Retain(TaskNumber input) { ++edges_[{input, kNobody}]; }
   void Release(TaskNumber input);
 
+  // A finished task is being purged or redriven. If it is retained that way, what was read of it is
+  // no longer true, and stale_reads() rises.
+  void NoteChange(TaskNumber input) { stale_reads_ += edges_.count({input, kNobody}); }
+  uint64_t stale_reads() const { return stale_reads_; }
+
   // The tasks of a page that retention must leave.
   std::bitset<kTasksPerPage> RetainedIn(PageNumber page) const;
 
@@ -45,6 +50,7 @@ class Dependencies {
   absl::btree_map<std::pair<TaskNumber, TaskNumber>, uint32_t> edges_;
   // How many inputs each task still waits for, if any.
   DenseMap<TaskNumber, uint32_t> waits_;
+  uint64_t stale_reads_ = 0;
 };
 
 }  // namespace tenure::broker

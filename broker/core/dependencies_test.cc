@@ -135,5 +135,23 @@ TEST_F(Inputs, AChainOfAnyLengthFailsWithoutRecursion) {
   EXPECT_EQ(Status("last"), "failed: dependency_failed");
 }
 
+TEST_F(Inputs, APurgeEndsARunningDependentToo) {
+  SubmitFanIn();
+  auto& worker = Connect("w");
+  worker.Succeed("left");
+  worker.Succeed("right");
+  EXPECT_EQ(Change("PURGE", "task_ids: <left>"), 1);
+  EXPECT_EQ(worker.stop("sum"), v1::STOP_REASON_CANCELLED);
+  worker.Fail("sum");
+  EXPECT_EQ(Status("sum"), "failed: dependency_failed [stopped]");
+  EXPECT_THAT(Get("sum")->error(), HasSubstr("was purged"));
+}
+
+TEST_F(Inputs, CancellingAWholeGraphLeavesNoDeadLetter) {
+  SubmitFanIn();
+  EXPECT_EQ(Change("CANCEL", ""), 4);
+  EXPECT_EQ(Status("report"), "cancelled: cancel_requested");
+}
+
 }  // namespace
 }  // namespace tenure::broker

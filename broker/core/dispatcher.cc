@@ -39,6 +39,7 @@ void Dispatcher::Dispatch() {
   size_t budget = kMaxPicksPerRound;
   Deal(shares, &Session::HasFreeSlot, budget);
   Deal(shares, &Session::CanPrefetch, budget);
+  parts_.gatekeeper.TakeBackUnused();
   Camera camera(state_);
   for (const Share& share : shares) {
     if (!share.picks.empty()) Grant(share, camera);

@@ -49,7 +49,13 @@ bool Engine::Cancel(TaskId id) {
   return true;
 }
 
+void Engine::Redrive(const std::vector<TaskMaker::DeadLetter>& letters, const Prereads& prereads) {
+  maker_.Redrive(letters, prereads);
+  for (const TaskMaker::DeadLetter& letter : letters) dependencies_.NoteChange(letter.id.number);
+}
+
 void Engine::Purged(TaskId id) {
+  dependencies_.NoteChange(id.number);
   for (const TaskNumber number : dependencies_.DependentsOf(id.number)) {
     if (const TaskRef task = state_.tasks.Find(number))
       lifecycle_.FailForInput(task, id, "was purged");

@@ -34,6 +34,7 @@ class Engine {
 
   // Says whether it did: not if the task has ended or doesn't exist.
   bool Cancel(TaskId id);
+  void Redrive(const std::vector<TaskMaker::DeadLetter>& letters, const Prereads& prereads);
   // A finished task is being removed, so those that need it can't run.
   void Purged(TaskId id);
   // First ends the task, if that is overdue.

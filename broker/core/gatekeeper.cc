@@ -38,7 +38,8 @@ bool Gatekeeper::Pass(TaskRef task) {
     const auto bit = static_cast<uint16_t>(1 << place);
     // A reservation is no good if the limit has since been lowered or paused.
     if (gate.IsOpen() || ((held & bit) != 0 && gate.TimeOfRoom(weight, 0) <= now)) continue;
-    if ((held & bit) == 0 && gate.lines.empty() && gate.TimeOfRoom(weight, gate.reserved) <= now) {
+    if ((held & bit) == 0 && gate.TimeOfRoom(weight, gate.reserved) <= now &&
+        FirstLine(gate) == nullptr) {
       gate.reserved += weight;
       held |= bit;
       continue;
@@ -68,24 +69,15 @@ void Gatekeeper::LeaseBegan(const Binding& binding) {
 
 void Gatekeeper::LeaseEnded(const Binding& binding) {
   --binding.queue->leases;
-  if (binding.queue->settings.concurrency() != 0) queues_.Stir(*binding.queue);
+  if (binding.queue->settings.concurrency() != 0) queues_.Unstall(*binding.queue);
   for (const Binding::Claim& claim : binding.claims) {
     claim.limit->in_use -= claim.weight;
     limits_.Stir(claim.limit->semaphore_gate());
   }
 }
 
-// A queue gets no more reservations than it could soon use, as others may want the same limit.
-bool Gatekeeper::WantsMore(const Queue& queue) const {
-  if (!queue.is_served()) return false;
-  uint64_t room = queue.credit;
-  if (const uint64_t most = queue.settings.concurrency(); most != 0) {
-    room = std::min(room, most - std::min(most, queue.leases));
-  }
-  if (queue.bucket.limited()) {
-    room = std::min(room, static_cast<uint64_t>(std::max(0.0, queue.bucket.Level(state_.now.up))));
-  }
-  return queue.cleared < std::max<uint64_t>(room, 1);
+bool Gatekeeper::WantsMore(const Queue& queue) {
+  return queue.is_served() && !queue.stalled && queue.cleared < queue.credit;
 }
 
 Gate::Line* Gatekeeper::FirstLine(Gate& gate) {
@@ -120,19 +112,31 @@ bool Gatekeeper::Drain(Gate& gate, size_t& budget) {
     gate.reserved += weight;
     KeepReservations(task, *binding.queue, TakeReservations(task, *binding.queue) | 1 << place);
     task->gate = 0;
+    if (binding.queue->cleared == 0) given_.push_back(binding.queue);
     agenda_.Place(task);
   }
   return false;
 }
 
-void Gatekeeper::Review(Queue& queue, size_t& budget) {
-  // What a queue can't use must not keep other queues waiting.
-  while (!queue.is_served() && !queue.reservations.empty()) {
+void Gatekeeper::ForfeitAll(Queue& queue) {
+  while (!queue.reservations.empty()) {
     const TaskRef task = state_.tasks.Find(queue.reservations.begin()->first);
     agenda_.Withdraw(task);
     Forfeit(task);
     agenda_.Place(task);
   }
+}
+
+void Gatekeeper::TakeBackUnused() {
+  for (Queue* queue : std::exchange(given_, {})) {
+    if (queue->cleared == 0) continue;
+    queue->stalled = true;
+    ForfeitAll(*queue);
+  }
+}
+
+void Gatekeeper::Review(Queue& queue, size_t& budget) {
+  if (!queue.is_served()) ForfeitAll(queue);
   // Once the budget is spent, this hands the gates to the next round.
   while (!queue.deferred_gates.empty() && WantsMore(queue)) {
     Gate& gate = *queue.deferred_gates.extract(queue.deferred_gates.begin()).mapped();
@@ -149,7 +153,7 @@ void Gatekeeper::Advance() {
 }
 
 bool Gatekeeper::has_work() const {
-  const auto has_news = [this](const Queue* queue) {
+  const auto has_news = [](const Queue* queue) {
     return !queue->deferred_gates.empty() && WantsMore(*queue);
   };
   return limits_.has_stirred() ||

@@ -1,11 +1,14 @@
 // Takes tasks through the gates of their limits.
 //
 // A task meets its gates only when a worker could take it. If one is shut it waits there, keeping a
-// reservation at each that it has passed, and goes back to its queue when it is let through. Gates
-// are always taken in the same order, so nothing deadlocks, and each lets only its first task
-// through, so a heavy one is never starved. No step looks at a task or key that stays blocked.
+// reservation at each that it has passed, and goes back to its queue when it is let through, for
+// the next dispatch to lease. Gates are always taken in the same order, so nothing deadlocks, and
+// each lets only its first task through, so a heavy one is never starved. No step looks at a task
+// or key that stays blocked.
 #ifndef TENURE_BROKER_CORE_GATEKEEPER_H_
 #define TENURE_BROKER_CORE_GATEKEEPER_H_
+
+#include <vector>
 
 #include "broker/core/agenda.h"
 #include "broker/core/bindings.h"
@@ -30,6 +33,8 @@ class Gatekeeper {
 
   // Lets through a bounded number of the tasks that now fit.
   void Advance();
+  // Call after each dispatch. What a queue can't use now must not keep other queues waiting.
+  void TakeBackUnused();
   // Whether Advance has something to do.
   bool has_work() const;
 
@@ -40,7 +45,8 @@ class Gatekeeper {
   bool Drain(Gate& gate, size_t& budget);
   Gate::Line* FirstLine(Gate& gate);
   void Review(Queue& queue, size_t& budget);
-  bool WantsMore(const Queue& queue) const;
+  void ForfeitAll(Queue& queue);
+  static bool WantsMore(const Queue& queue);
 
   State& state_;
   const Bindings& bindings_;
@@ -48,6 +54,8 @@ class Gatekeeper {
   QueueTable& queues_;
   LimitTable& limits_;
   uint64_t deferrals_ = 0;
+  // The queues whose tasks the last Advance let through.
+  std::vector<Queue*> given_;
 };
 
 }  // namespace tenure::broker

@@ -134,10 +134,7 @@ TEST_F(Limits, AQueueThatCannotRunKeepsNoUnitsFromOthers) {
   b.Succeed("b1");
   b.Succeed("b2");
   EXPECT_THAT(a.held(), ElementsAre("a1"));
-  EXPECT_EQ(Figures().reserved(), 1);
-  SetQueue("a", "paused: true");
   EXPECT_THAT(b.RunAll(), ElementsAre("later1", "later2"));
-  SetQueue("a", "paused: false");
   EXPECT_THAT(a.RunAll(), SizeIs(5));
 }
 
@@ -200,6 +197,40 @@ TEST_F(Limits, AQueuesDefaultsFillInWhatATaskLeavesUnset) {
   worker.Fail("plain");
   EXPECT_EQ(Status("plain"), "failed: error [failed]");
   EXPECT_EQ(FromProto(worker.lease("own").timeout()), 7s);
+}
+
+TEST_F(Limits, AQueueWhoseWorkersAreBusyKeepsNoTokenFromOthers) {
+  SetLimit("api", "rate { count: 10 }");
+  SubmitMany("a", 3, "queue: 'a' " + Use("api"));
+  Submit("slow", "queue: 'a'");
+  auto& a = Connect("a", {.queues = {"a"}, .prefetch = 5});
+  a.Succeed("a1");
+  EXPECT_THAT(a.held(), ElementsAre("slow"));
+  SubmitMany("b", 20, "queue: 'b' " + Use("api"));
+  EXPECT_EQ(StartsIn(2s, {&Connect("b", {.queues = {"b"}})}), 20);
+  EXPECT_EQ(StartsIn(1s, {&a}), 3);
+}
+
+TEST_F(Limits, AQueueAtItsConcurrencyKeepsNoUnitFromAChild) {
+  SetLimit("db", "concurrency: 1");
+  SetQueue("a", "concurrency: 1");
+  Submit("holder", "queue: 'b' " + Use("db"));
+  auto& worker = Connect("w", {.queues = {"a", "b"}, .slots = 9});
+  Submit("blocked", "queue: 'a' " + Use("db"));
+  Submit("parent", "queue: 'a'");
+  worker.Succeed("holder");
+  Request("batches { " + ParentText(worker, "parent") + " tasks { queue: 'b' payload: 'child' " +
+          Use("db") + " } }");
+  worker.Succeed("child");
+  EXPECT_THAT(worker.RunAll(), ElementsAre("parent", "blocked"));
+}
+
+TEST_F(Limits, AQueueGoesOnWhenTheLimitInItsDefaultsIsDeleted) {
+  SetLimit("db", "concurrency: 1");
+  SetQueue("q", "defaults { limits { name: 'db' } }");
+  EXPECT_TRUE(TENURE_CALL(DeleteLimit, "name { name: 'db' }")->deleted());
+  SubmitMany("t", 2);
+  EXPECT_THAT(Connect("w", {.slots = 2}).held(), SizeIs(2));
 }
 
 }  // namespace

@@ -153,5 +153,24 @@ TEST_F(Groups, FollowUpsCommitWithTheOutcomeAndJoinEvenASealedGroup) {
   EXPECT_EQ(Show("inner").counts().ShortDebugString(), "total: 2 succeeded: 2");
 }
 
+TEST_F(Groups, ACancelGoesInSlicesEvenDownAMailboxAndFreesKeysAtOnce) {
+  SubmitMany("t", 10'000, "group: 'inner' mailbox: 'm'");
+  Submit("keyed", "group: 'inner' idempotency_key: 'k'");
+  broker_.hold_commits = true;
+  TENURE_START(CancelGroup, "name: 'inner'");
+  const auto again = Request("batches { tasks { queue: 'q' idempotency_key: 'k' } }");
+  EXPECT_LT(broker_.loop().context().engine.groups().Find("inner")->counts.cancelled(), 3000);
+  broker_.hold_commits = false;
+  broker_.Settle();
+  EXPECT_THAT(again->value()->existing(), IsEmpty());
+  EXPECT_EQ(Show("inner").counts().cancelled(), 10'001);
+}
+
+TEST_F(Groups, AKeyFindsItsTaskEvenOnceTheGroupIsSealed) {
+  Submit("a", "group: 'inner' idempotency_key: 'k'");
+  Seal("inner");
+  EXPECT_FALSE(Submit("a", "group: 'inner' idempotency_key: 'k'"));
+}
+
 }  // namespace
 }  // namespace tenure::broker

@@ -53,7 +53,7 @@ class Intake::Pass {
   }
 
   absl::Status Take(v1::Batch& batch) {
-    TaskMaker::Origin origin{.tethered = submission_.tethered};
+    TaskMaker::Origin origin{.tethered = submission_.tethered, .time_left = submission_.time_left};
     if (batch.has_parent()) {
       maker_.Flush(prereads_);
       TENURE_ASSIGN_OR_RETURN(origin.group, intake_.parents_.ScopeOf(batch.parent()));
@@ -146,7 +146,7 @@ Intake::Progress Intake::Submit(Submission& submission, const Prereads& prereads
   stored::Receipt piece = Pass(*this, submission, prereads, room).Run(progress.missing_inputs);
   if (piece.batches_done() > submission.receipt.batches_done()) {
     progress.advanced = true;
-    state_.changes().messages.push_back(submission.request);
+    if (!piece.created().empty()) state_.changes().messages.push_back(submission.request);
     submission.receipt.MergeFrom(piece);
     // A refusal is recorded too, so that a delayed copy of the request can't make it untrue.
     if (request.has_request_id()) {

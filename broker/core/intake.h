@@ -20,8 +20,9 @@ struct Submission {
   std::shared_ptr<v1::SubmitBatchesRequest> request;
   // The places of the batches that break a rule, rising, and why. Every other batch is valid.
   std::vector<std::pair<uint32_t, absl::Status>> invalid;
-  // Made by Run.
+  // Made by Run, and until that call's deadline.
   bool tethered = false;
+  std::optional<Duration> time_left;
 
   // For Intake: the answer so far, and what the next batch waits for.
   stored::Receipt receipt;

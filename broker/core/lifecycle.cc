@@ -15,8 +15,8 @@ v1::TaskState StateFor(v1::EndReason reason) {
 }  // namespace
 
 std::optional<v1::StopReason> ReasonToStop(const Task& task, const Lease& lease) {
-  if (task.state == v1::TASK_STATE_CANCELLED) return v1::STOP_REASON_CANCELLED;
-  if (task.ended()) return v1::STOP_REASON_DEADLINE;
+  if (task.reason == v1::END_REASON_DEADLINE_EXCEEDED) return v1::STOP_REASON_DEADLINE;
+  if (task.ended()) return v1::STOP_REASON_CANCELLED;
   if (lease.timed_out) return v1::STOP_REASON_TIMEOUT;
   return std::nullopt;
 }
@@ -99,7 +99,8 @@ void Lifecycle::FollowConsequences() {
   for (; !consequences_.empty(); consequences_.pop_front()) {
     const auto [number, bad_input] = consequences_.front();
     const TaskRef task = state_.tasks.Find(number);
-    if (!task || EndIfDoomed(task)) continue;
+    // A doomed task is left to its timer or to the reaper, which work in slices.
+    if (!task || DoomOf(task) != v1::END_REASON_UNSPECIFIED) continue;
     if (bad_input) FailForInput(task, bad_input->first, FateOf(bad_input->second));
     Promote(task);
   }
@@ -121,41 +122,40 @@ void Lifecycle::Promote(TaskRef task) {
   Step(task, [](stored::Step& step) { step.set_state(v1::TASK_STATE_READY); });
 }
 
-void Lifecycle::End(TaskRef task, v1::EndReason reason) {
+void Lifecycle::End(TaskRef task, v1::EndReason reason, const std::string& error) {
   if (task->ended()) return;
   Step(task, [&](stored::Step& step) {
     step.set_state(StateFor(reason));
     step.set_reason(reason);
+    if (!error.empty()) step.set_output(error);
+    step.set_output_bytes(error.size());
   });
   if (const Lease* lease = state_.leases.Find(task.number)) {
     parts_.sessions.Stop(*lease, ReasonToStop(*task, *lease).value());
   }
 }
 
-bool Lifecycle::EndIfDoomed(TaskRef task) {
-  if (task->ended()) return false;
-  const WallTime limit = std::min(task->deadline, StartLimit(*task));
-  const Group* group = parts_.bindings.Of(*task).group;
-  if (limit <= state_.now.wall) {
-    End(task, limit == task->deadline ? v1::END_REASON_DEADLINE_EXCEEDED
-                                      : v1::END_REASON_NOT_STARTED_IN_TIME);
-  } else if (group != nullptr && group->cancelled()) {
-    End(task, group->row.cancel_reason());
+v1::EndReason Lifecycle::DoomOf(TaskRef task) const {
+  if (task->ended()) return v1::END_REASON_UNSPECIFIED;
+  if (const WallTime limit = std::min(task->deadline, StartLimit(*task));
+      limit <= state_.now.wall) {
+    return limit == task->deadline ? v1::END_REASON_DEADLINE_EXCEEDED
+                                   : v1::END_REASON_NOT_STARTED_IN_TIME;
   }
-  return task->ended();
+  const Group* group = parts_.bindings.Of(*task).group;
+  return group == nullptr ? v1::END_REASON_UNSPECIFIED : group->row.cancel_reason();
+}
+
+bool Lifecycle::EndIfDoomed(TaskRef task) {
+  const v1::EndReason doom = DoomOf(task);
+  if (doom != v1::END_REASON_UNSPECIFIED) End(task, doom);
+  return doom != v1::END_REASON_UNSPECIFIED;
 }
 
 void Lifecycle::FailForInput(TaskRef task, TaskId input, std::string_view fate) {
-  if (task->ended() || task->state == v1::TASK_STATE_RUNNING ||
-      state_.tasks.PolicyOf(*task).run_regardless()) {
-    return;
-  }
-  Step(task, [&](stored::Step& step) {
-    step.set_state(v1::TASK_STATE_FAILED);
-    step.set_reason(v1::END_REASON_DEPENDENCY_FAILED);
-    step.set_output(("its input " + FormatTaskId(input) + " ").append(fate));
-    step.set_output_bytes(step.output().size());
-  });
+  if (task->ended() || state_.tasks.PolicyOf(*task).run_regardless()) return;
+  End(task, v1::END_REASON_DEPENDENCY_FAILED,
+      ("its input " + FormatTaskId(input) + " ").append(fate));
 }
 
 void Lifecycle::EndLease(TaskRef task, AttemptEnd end) {
@@ -175,6 +175,8 @@ void Lifecycle::EndLease(TaskRef task, AttemptEnd end) {
     if (end.outcome == v1::ATTEMPT_OUTCOME_SUCCEEDED) end.output.clear();
     end.outcome = v1::ATTEMPT_OUTCOME_STOPPED;
   }
+  // The error of a task that ends while it runs is that of its last step.
+  if (task->reason == v1::END_REASON_DEPENDENCY_FAILED) end.output = "one of its inputs was purged";
 
   Lease& lease = *state_.leases.Find(task.number);
   SetTimeoutCheck(task.number, lease, Uptime::max());
@@ -185,8 +187,8 @@ void Lifecycle::EndLease(TaskRef task, AttemptEnd end) {
     step.set_state(verdict.state);
     step.set_reason(verdict.reason);
     if (verdict.wait > Duration()) step.set_ready_at(ToStored(state_.now.wall + verdict.wait));
-    if (!started) return;
-    step.set_attempt(task->attempts + 1);
+    if (!started && task->reason != v1::END_REASON_DEPENDENCY_FAILED) return;
+    if (started) step.set_attempt(task->attempts + 1);
     step.set_output_bytes(end.output.size());
     if (LiesInline(end.output.size())) {
       step.set_output(std::move(end.output));

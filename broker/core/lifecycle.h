@@ -42,10 +42,12 @@ class Lifecycle {
   void Promote(TaskRef task);
 
   // Does nothing to a task that has ended. A running one is told to stop, and keeps its lease.
-  void End(TaskRef task, v1::EndReason reason);
-  // Ends the task if its time has run out or its group is cancelled, and says whether it did.
+  void End(TaskRef task, v1::EndReason reason, const std::string& error = {});
+  // Why an unfinished task must end, if its time has run out or its group is cancelled.
+  v1::EndReason DoomOf(TaskRef task) const;
+  // Ends such a task, and says whether it did.
   bool EndIfDoomed(TaskRef task);
-  // Fails a task that isn't running, unless it runs regardless. `fate` is as in "was purged".
+  // Fails a task, unless it runs regardless. `fate` is as in "was purged".
   void FailForInput(TaskRef task, TaskId input, std::string_view fate);
 
   // The task must have a lease. It then ends or waits for its next attempt.

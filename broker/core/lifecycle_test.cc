@@ -111,5 +111,14 @@ TEST_F(Cancelling, ARunTaskLivesOnlyWhileSomebodyWaits) {
   EXPECT_EQ(Status("a"), "cancelled: caller_gone");
 }
 
+TEST_F(Cancelling, ARedrivenRunTaskNeedsNoCaller) {
+  Request("batches { tasks { queue: 'q' payload: 'a' options { retry { max_attempts: 1 } } } }",
+          /*tethered=*/true);
+  Connect("w").Fail("a");
+  EXPECT_EQ(Change("REDRIVE", ""), 1);
+  Sleep(20s);
+  EXPECT_EQ(Status("a"), "running [failed, running]");
+}
+
 }  // namespace
 }  // namespace tenure::broker

@@ -39,7 +39,8 @@ absl::StatusOr<std::pair<Group*, bool>> Parents::CreateGroup(
   }
   const bool nests = !request.parent_group().empty();
   if (Group* existing = groups_.Find(request.name())) {
-    if (existing->parent == (nests ? groups_.Find(request.parent_group()) : scope)) {
+    const Group* above = existing->parent;
+    if (nests ? above != nullptr && above->row.name() == request.parent_group() : above == scope) {
       return std::pair(existing, false);
     }
     return absl::FailedPreconditionError(

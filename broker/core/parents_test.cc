@@ -78,5 +78,16 @@ TEST_F(Children, NestOnlySoDeep) {
   EXPECT_THAT(Spawn("64", "65").refusals(0).message(), HasSubstr("at most 64 deep"));
 }
 
+TEST_F(Children, StayUnderTheirParentWhenRedriven) {
+  ASSERT_TRUE(TENURE_CALL(CreateGroup, "name: 'g'").ok());
+  Submit("parent", "group: 'g'");
+  Spawn("parent", "child", "options { retry { max_attempts: 1 } }");
+  worker_.Fail("child");
+  EXPECT_EQ(Change("REDRIVE", ""), 1);
+  EXPECT_EQ(TENURE_CALL(GetGroup, "name: 'g'")->group().counts().failed(), 0);
+  Cancel("parent");
+  EXPECT_EQ(Status("child"), "cancelled: parent_ended [failed, running]");
+}
+
 }  // namespace
 }  // namespace tenure::broker

@@ -48,10 +48,12 @@ struct Queue {
   uint64_t credit = 0;
 
   // For each task with reservations, a bit for each gate that it has passed; how many of those
-  // tasks are not at a gate; and the gates that wait for this queue to use up what it was given.
+  // tasks are not at a gate; and the gates that wait for this queue to have room.
   absl::btree_map<TaskNumber, uint16_t> reservations;
   uint64_t cleared = 0;
   absl::btree_map<uint64_t, Gate*> deferred_gates;
+  // It couldn't lease what it was last given, and nothing has made room since.
+  bool stalled = false;
 
   // For QueueTable.
   uint32_t users = 0;

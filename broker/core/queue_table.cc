@@ -64,7 +64,7 @@ void QueueTable::Configure(Queue& queue, v1::QueueSettings settings, TokenBucket
   queue.bucket.SetRate(settings.rate(), state_.now.up, start);
   queue.settings = std::move(settings);
   SetTimer(queue, Uptime::max());
-  Stir(queue);
+  Unstall(queue);
 }
 
 bool QueueTable::MayLease(Queue& queue) {
@@ -82,7 +82,7 @@ void QueueTable::SetTimer(Queue& queue, Uptime time) {
 
 bool QueueTable::FireTimer() {
   const auto due = timers_.PopDue(state_.now.up);
-  if (due) Stir(*due->second);
+  if (due) Unstall(*due->second);
   return due.has_value();
 }
 

@@ -41,6 +41,11 @@ class QueueTable {
   void Stir(Queue& queue) {
     if (!std::exchange(queue.stirred, true)) stirred_.push_back(&queue);
   }
+  // The same, for a queue that may have gained room to lease.
+  void Unstall(Queue& queue) {
+    queue.stalled = false;
+    Stir(queue);
+  }
   const std::vector<Queue*>& stirred() const { return stirred_; }
   // Adds the subscribers of the stirred queues that have a task, and leaves none stirred.
   void TakeStirred(std::vector<SessionId>& sessions);

@@ -94,7 +94,11 @@ void SessionTable::LeaseEnding(const Lease& lease, const Task& task) {
 }
 
 void SessionTable::Wake(Session& session) {
-  if (!std::exchange(session.woken, true)) woken_.push_back(session.id);
+  if (std::exchange(session.woken, true)) return;
+  woken_.push_back(session.id);
+  for (const Session::Subscription& subscription : session.subscriptions) {
+    if (subscription.queue->stalled) queues_.Unstall(*subscription.queue);
+  }
 }
 
 std::vector<Session*> SessionTable::TakeWoken() {

@@ -98,7 +98,7 @@ absl::Status State::Apply(const stored::Record& record) {
   return Misfit("a record of unknown kind in commit ", Raw(unsaved.commit()));
 }
 
-absl::Status State::AddLeases(const stored::Leased& leased, TaskFilter wanted) {
+absl::Status State::AddLeases(const stored::Leased& leased, Wanted wanted) {
   Worker& worker = leases.WorkerNamed(leased.worker());
   worker.lease_period = Duration(leased.lease_period());
   for (int i = 0; i < leased.tasks_size(); ++i) {

@@ -2,7 +2,7 @@
 // record when it is made and when it is replayed.
 //
 // What a record does to one object depends on no other object, so each can be checkpointed at its
-// own time. Indexes such as the schedule are derived, and are not here.
+// own time. Indexes such as the agenda are derived, and are not here.
 #ifndef TENURE_BROKER_CORE_STATE_H_
 #define TENURE_BROKER_CORE_STATE_H_
 
@@ -76,10 +76,10 @@ class State {
   std::vector<stored::Setting> loaded_settings;
 
  private:
-  using TaskFilter = absl::FunctionRef<bool(TaskNumber)>;
+  using Wanted = absl::FunctionRef<bool(TaskNumber)>;
 
   void ApplyOrDie(const stored::Record& record);
-  absl::Status AddLeases(const stored::Leased& leased, TaskFilter wanted);
+  absl::Status AddLeases(const stored::Leased& leased, Wanted wanted);
   absl::Status ApplyStep(const stored::Step& step);
   Checkpoint SavePage(PageNumber page);
 

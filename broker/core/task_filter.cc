@@ -47,6 +47,13 @@ std::vector<TaskId>::const_iterator TaskFilter::FirstIdFrom(PageNumber page) con
   return std::lower_bound(ids.value().begin(), ids->end(), TaskId{{}, TaskAt(page)}, IdBefore);
 }
 
+bool MatchesInMemory(const State& state, const TaskFilter& filter, TaskRef task) {
+  if (!filter.states[task->state] || task.number >= filter.end) return false;
+  const stored::Policy& policy = state.tasks.PolicyOf(*task);
+  return filter.Matches({state.tasks.IdOf(task.number), policy.queue(), task->state, task->reason,
+                         GroupNumber{policy.listed_group()}});
+}
+
 MemoryMatches SearchMemory(State& state, const TaskFilter& filter, TaskNumber begin, size_t most) {
   TaskTable& tasks = state.tasks;
   MemoryMatches found{.end = filter.end};
@@ -58,17 +65,9 @@ MemoryMatches SearchMemory(State& state, const TaskFilter& filter, TaskNumber be
       break;
     }
     if (tasks.UnsavedHistoryOf(*page) != nullptr) found.unsaved_pages.push_back(*page);
-    const Incarnation incarnation = tasks.IdOf(TaskAt(*page)).incarnation;
     tasks.ForEachIn(*page, [&](TaskRef task) {
-      if (!filter.states[task->state] || task.number < begin || task.number >= found.end) return;
-      const stored::Policy& policy = tasks.PolicyOf(*task);
-      if (!filter.Matches({{incarnation, task.number},
-                           policy.queue(),
-                           task->state,
-                           task->reason,
-                           GroupNumber{policy.listed_group()}})) {
+      if (task.number < begin || task.number >= found.end || !MatchesInMemory(state, filter, task))
         return;
-      }
       found.tasks.push_back(task.number);
       if (found.tasks.size() == most) found.end = Next(task.number);
     });

@@ -54,6 +54,8 @@ struct MemoryMatches {
   std::vector<PageNumber> unsaved_pages;
 };
 
+bool MatchesInMemory(const State& state, const TaskFilter& filter, TaskRef task);
+
 // Does a bounded amount of work, and stops at `most` tasks.
 MemoryMatches SearchMemory(State& state, const TaskFilter& filter, TaskNumber begin, size_t most);
 

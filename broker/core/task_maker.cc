@@ -45,27 +45,45 @@ void TaskMaker::FindMissingInputs(const NewTasks& batch, const Prereads& preread
 }
 
 absl::Status TaskMaker::Check(NewTasks& batch, const Origin& origin, const Prereads& prereads) {
+  for (const v1::NewTask& task : batch) EndDoomedHolder(task, prereads);
   for (v1::NewTask& task : batch) {
-    const Queue* queue = queues_.configured() == 0 ? nullptr : queues_.Find(task.queue());
-    if (queue != nullptr && queue->settings.has_defaults()) {
-      ApplyDefaults(queue->settings.defaults(), *task.mutable_options());
-      TENURE_RETURN_IF_ERROR(ValidateCount("limits, with the queue's,",
-                                           task.options().limits_size(), kMaxLimitsPerTask));
-    }
-    for (const v1::LimitUse& use : task.options().limits()) {
-      TENURE_RETURN_IF_ERROR(limits_.CheckUse(use));
-    }
-    const bool inherits = origin.group != nullptr && origin.group->row.name() == task.group();
-    if (!task.group().empty() && !inherits) {
-      TENURE_RETURN_IF_ERROR(groups_.FindOpen(task.group(), origin.scope).status());
-    }
-    for (const v1::Input& input : task.after()) {
-      if (!input.has_task_id()) continue;
-      const std::optional<TaskId> id = ParseTaskId(input.task_id());
-      if (!id || StateOf(*id, prereads) == v1::TASK_STATE_UNSPECIFIED) {
-        return NoSuchTask(input.task_id());
-      }
-    }
+    if (!KeyHolderOf(task, prereads)) TENURE_RETURN_IF_ERROR(CheckTask(task, origin, prereads));
+  }
+  return absl::OkStatus();
+}
+
+// A holder whose group has been cancelled frees its key here, ahead of the reaper.
+void TaskMaker::EndDoomedHolder(const v1::NewTask& task, const Prereads& prereads) {
+  const std::optional<TaskId> id = KeyHolderOf(task, prereads);
+  const TaskRef holder = id ? state_.tasks.Find(*id) : TaskRef{};
+  if (!holder || lifecycle_.DoomOf(holder) == v1::END_REASON_UNSPECIFIED) return;
+  Flush(prereads);
+  lifecycle_.EndIfDoomed(state_.tasks.Find(*id));
+}
+
+absl::Status TaskMaker::CheckTask(v1::NewTask& task, const Origin& origin,
+                                  const Prereads& prereads) {
+  for (const v1::LimitUse& use : task.options().limits())
+    TENURE_RETURN_IF_ERROR(limits_.CheckUse(use));
+  const Queue* queue = queues_.configured() == 0 ? nullptr : queues_.Find(task.queue());
+  if (queue != nullptr && queue->settings.has_defaults()) {
+    ApplyDefaults(queue->settings.defaults(), *task.mutable_options());
+    TENURE_RETURN_IF_ERROR(ValidateCount("limits, with the queue's,", task.options().limits_size(),
+                                         kMaxLimitsPerTask));
+  }
+  if (origin.time_left && (!task.options().has_deadline() ||
+                           ToDuration(task.options().deadline()) > *origin.time_left)) {
+    ToProto(*origin.time_left, task.mutable_options()->mutable_deadline());
+  }
+  const bool inherits = origin.group != nullptr && origin.group->row.name() == task.group();
+  if (!task.group().empty() && !inherits) {
+    TENURE_RETURN_IF_ERROR(groups_.FindOpen(task.group(), origin.scope).status());
+  }
+  for (const v1::Input& input : task.after()) {
+    if (!input.has_task_id()) continue;
+    const std::optional<TaskId> id = ParseTaskId(input.task_id());
+    if (!id || StateOf(*id, prereads) == v1::TASK_STATE_UNSPECIFIED)
+      return NoSuchTask(input.task_id());
   }
   return absl::OkStatus();
 }
@@ -91,6 +109,7 @@ const std::vector<TaskMaker::Made>& TaskMaker::Add(NewTasks& batch, const Origin
     births_.push_back(
         {id, &task, static_cast<uint32_t>(task.payload().size()), group, origin.tethered});
     state_.changes().new_tasks.push_back({id.number, state_.now.wall, &task});
+    state_.changes().payload_bytes += task.payload().size();
     made_.push_back({id, true});
   }
   return made_;
@@ -134,14 +153,17 @@ void TaskMaker::Begin(TaskRef task, const Prereads& prereads) {
 }
 
 Group* TaskMaker::GroupToRejoin(const DeadLetter& letter) {
-  Group* group = letter.form.group().empty() ? nullptr : groups_.Find(letter.group);
-  for (const Group* above = group; above != nullptr; above = above->parent) {
-    if (above->cancelled() || above->deadline() <= state_.now.wall) return nullptr;
+  for (const GroupNumber number : letter.groups) {
+    Group* const group = groups_.Find(number);
+    const Group* above = group;
+    while (above != nullptr && !above->cancelled() && above->deadline() > state_.now.wall)
+      above = above->parent;
+    if (group != nullptr && above == nullptr) return group;
   }
-  return group;
+  return nullptr;
 }
 
-void TaskMaker::Redrive(std::vector<DeadLetter>& letters, const Prereads& prereads) {
+void TaskMaker::Redrive(const std::vector<DeadLetter>& letters, const Prereads& prereads) {
   std::vector<Birth> births;
   for (const DeadLetter& letter : letters) {
     if (!births.empty() && PageOf(births.front().id.number) != PageOf(letter.id.number)) {

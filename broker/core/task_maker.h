@@ -6,6 +6,7 @@
 #include <absl/container/inlined_vector.h>
 #include <absl/status/status.h>
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -25,6 +26,8 @@ class TaskMaker {
     // If set, a group that a task names must be within this one.
     const Group* scope = nullptr;
     bool tethered = false;
+    // If set, no deadline is later than this from now.
+    std::optional<Duration> time_left;
   };
 
   // A task that Add created, or found by its idempotency key.
@@ -39,7 +42,8 @@ class TaskMaker {
     v1::NewTask form;
     uint32_t payload_bytes;
     uint32_t attempts;
-    GroupNumber group;
+    // The group that it was a member of, and the one that lists it.
+    std::array<GroupNumber, 2> groups;
   };
 
   TaskMaker(State& state, QueueTable& queues, LimitTable& limits, GroupTree& groups,
@@ -61,11 +65,13 @@ class TaskMaker {
   void Flush(const Prereads& prereads);
 
   // In rising order. None is in memory, unless it has retired.
-  void Redrive(std::vector<DeadLetter>& letters, const Prereads& prereads);
+  void Redrive(const std::vector<DeadLetter>& letters, const Prereads& prereads);
 
  private:
   // Empty if unknown. Unspecified if the task is gone.
   std::optional<v1::TaskState> StateOf(TaskId id, const Prereads& prereads) const;
+  absl::Status CheckTask(v1::NewTask& task, const Origin& origin, const Prereads& prereads);
+  void EndDoomedHolder(const v1::NewTask& task, const Prereads& prereads);
   Group* GroupToRejoin(const DeadLetter& letter);
   void Begin(TaskRef task, const Prereads& prereads);
   void Create(std::span<const Birth> births, bool redriven, const Prereads& prereads);

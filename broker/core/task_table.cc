@@ -177,6 +177,7 @@ void TaskTable::AppendHistory(TaskRef task, std::string_view worker, stored::His
   if (IsFinal(entry.state())) {
     ++unsaved.ended[policy.queue()][entry.state()];
     entry.set_group(policy.listed_group());
+    if (policy.group() != entry.group()) entry.set_scope(policy.group());
     if (entry.group() != 0) unsaved.groups.insert(entry.group());
     unsaved.retained_bytes += entry.retained_bytes();
     unsaved.last_end = std::max(unsaved.last_end, FromStored(entry.ended_at()));

@@ -56,7 +56,7 @@ class TaskTable {
   // Writes the page's tasks to `set`, hands over its history, and frees what is retired.
   UnsavedHistory Checkpoint(PageNumber number, stored::TaskSet& set);
 
-  // An estimate, which includes each task's place in the schedule.
+  // An estimate, which includes each task's place in the agenda.
   size_t MemoryBytes() const;
 
  private:

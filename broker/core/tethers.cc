@@ -20,7 +20,7 @@ bool Tethers::FireTimer() {
   const std::optional<TaskNumber> number = timers_.PopDue(state_.now.up);
   if (!number) return false;
   tethers_.erase(*number);
-  if (const TaskRef task = state_.tasks.Find(*number)) {
+  if (const TaskRef task = state_.tasks.Find(*number); task && task->tethered) {
     lifecycle_.End(task, v1::END_REASON_CALLER_GONE);
   }
   return true;

@@ -15,6 +15,7 @@ constexpr std::chrono::milliseconds kReassuranceInterval{100};
 constexpr size_t kNewTasksPerCommit = 4096;
 // Or this many for each worker if that is more, as each costs a message however little it gets.
 constexpr size_t kNewTasksPerWorker = 64;
+constexpr size_t kPayloadBytesPerCommit = 8 * kMiB;
 
 }  // namespace
 
@@ -28,9 +29,16 @@ void Admission::Add(SubmitCommand command) {
   waiting.since = context_.state.now.up;
   if (waiting_bytes_ < kMaxWaitingBytes) waiting.patience = ToDuration(request.wait_for_room());
   waiting_bytes_ += waiting.command.bytes;
-  if (!waiting.command.scoped_keys.empty()) {
-    waiting.reading.ReadKeys(std::move(waiting.command.scoped_keys));
-  }
+  ReadKeys(waiting);
+}
+
+// The core must remember every change of a key since the oldest read, so a long wait reads again.
+void Admission::ReadKeys(Waiting& waiting) const {
+  const Uptime now = context_.state.now.up;
+  if (waiting.command.scoped_keys.empty() || waiting.reading.busy() || now < waiting.next_read)
+    return;
+  waiting.next_read = now + std::chrono::seconds(2);
+  waiting.reading.ReadKeys(waiting.command.scoped_keys);
 }
 
 void Admission::Advance() {
@@ -39,6 +47,7 @@ void Admission::Advance() {
   for (auto next = lines_.begin(); next != lines_.end();) {
     const auto line = next++;
     const bool created = Serve(*line);
+    for (Waiting& waiting : line->requests) ReadKeys(waiting);
     if (line->requests.empty()) {
       by_producer_.erase(line->producer);
       lines_.erase(line);
@@ -60,8 +69,9 @@ bool Admission::Serve(Line& line) {
 
 bool Admission::IsCommitFull() const {
   const size_t workers = context_.state.leases.workers().size();
-  return context_.state.changes().new_tasks.size() >=
-         std::max(kNewTasksPerCommit, workers * kNewTasksPerWorker);
+  const Changes& changes = context_.state.changes();
+  return changes.payload_bytes >= kPayloadBytesPerCommit ||
+         changes.new_tasks.size() >= std::max(kNewTasksPerCommit, workers * kNewTasksPerWorker);
 }
 
 // Says whether the request is answered.

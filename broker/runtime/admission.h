@@ -55,6 +55,7 @@ class Admission {
     Prereading reading;
     Duration patience{};
     Uptime since;
+    Uptime next_read;
   };
 
   struct Line {
@@ -65,6 +66,7 @@ class Admission {
 
   // Says whether it created any task.
   bool Serve(Line& line);
+  void ReadKeys(Waiting& waiting) const;
   bool IsCommitFull() const;
   bool Try(Waiting& waiting);
   void Reassure(Line& line);

@@ -48,11 +48,28 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
     return SearchMemory(context_.state, filter_, next_, kTasksPerSlice);
   }
 
+  // Cancels the tasks and the matching ones that depend on them, the latest first, or those would
+  // fail and stay as dead letters. Returns them all, with whether each was unfinished.
+  absl::btree_map<TaskNumber, bool> CancelAll(std::vector<TaskNumber> open) const {
+    State& state = context_.state;
+    absl::btree_map<TaskNumber, bool> all;
+    while (!open.empty()) {
+      const TaskNumber task = open.back();
+      open.pop_back();
+      if (!all.try_emplace(task).second) continue;
+      for (const TaskNumber dependent : context_.engine.dependencies().DependentsOf(task)) {
+        if (MatchesInMemory(state, filter_, state.tasks.Find(dependent))) open.push_back(dependent);
+      }
+    }
+    for (auto each = all.rbegin(); each != all.rend(); ++each) {
+      each->second = context_.engine.Cancel(state.tasks.IdOf(each->first));
+    }
+    return all;
+  }
+
   void CancelSlice() {
     const MemoryMatches matches = Search();
-    for (const TaskNumber task : matches.tasks) {
-      count_ += context_.engine.Cancel(context_.state.tasks.IdOf(task)) ? 1 : 0;
-    }
+    for (const auto& [task, cancelled] : CancelAll(matches.tasks)) count_ += cancelled ? 1 : 0;
     next_ = matches.end;
     context_.ResumeAfterCommit([self = shared_from_this()] { self->Step(); });
   }
@@ -66,10 +83,8 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
   void PurgeSlice() {
     const MemoryMatches matches = Search();
     absl::btree_map<PageNumber, Slots> chosen;
-    for (const TaskNumber task : matches.tasks) {
-      context_.engine.Cancel(context_.state.tasks.IdOf(task));
+    for (const auto& [task, cancelled] : CancelAll(matches.tasks))
       chosen[PageOf(task)].set(SlotOf(task));
-    }
     for (const auto& [page, slots] : chosen) context_.journal.SaveNow(page);
     for (const PageNumber page : matches.unsaved_pages) context_.journal.SaveNow(page);
     const auto self = shared_from_this();
@@ -127,9 +142,11 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
                                const absl::btree_map<PageNumber, HistorySnapshot>& unsaved) {
     letters_.clear();
     const auto add = [&](const FinishedTask& task) {
-      letters_.push_back({task.id, task.form, task.payload_bytes,
+      letters_.push_back({task.id,
+                          task.form,
+                          task.payload_bytes,
                           task.history.AttemptsAt(SlotOf(task.id.number)),
-                          GroupNumber{task.end.group()}});
+                          {GroupNumber{task.end.scope()}, GroupNumber{task.end.group()}}});
       return absl::OkStatus();
     };
     TENURE_ASSIGN_OR_RETURN(
@@ -140,7 +157,7 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
   void Redrive() {
     Prereading& reading = loop_.turnstile().reading();
     if (!reading.status().ok()) return LeaveTurnstile(reading.status());
-    TaskMaker& maker = context_.engine.maker();
+    const TaskMaker& maker = context_.engine.maker();
     std::vector<TaskId> missing;
     for (const TaskMaker::DeadLetter& letter : letters_) {
       if (letter.form.after().empty()) continue;
@@ -152,7 +169,7 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
       return reading.ReadInputs(std::move(missing),
                                 [self = shared_from_this()] { self->Redrive(); });
     }
-    maker.Redrive(letters_, reading.results());
+    context_.engine.Redrive(letters_, reading.results());
     count_ += letters_.size();
     LeaveTurnstile(absl::OkStatus());
   }

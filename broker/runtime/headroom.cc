@@ -13,12 +13,17 @@
 namespace tenure::broker {
 
 absl::Status Headroom::CheckRoomToSubmit() const {
-  if (const size_t used = memory_bytes_; used >= limits_.backlog_memory_bytes) {
+  TENURE_RETURN_IF_ERROR(CheckMemory(1));
+  return CheckDisk(limits_.min_free_disk_bytes);
+}
+
+absl::Status Headroom::CheckMemory(uint64_t times_the_limit) const {
+  if (const size_t used = memory_bytes_; used / times_the_limit >= limits_.backlog_memory_bytes) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "the broker is short of memory: unfinished tasks take ", used, " bytes, and the limit is ",
         limits_.backlog_memory_bytes, " (--backlog-memory)"));
   }
-  return CheckDisk(limits_.min_free_disk_bytes);
+  return absl::OkStatus();
 }
 
 absl::Status Headroom::CheckDisk(uint64_t wanted_bytes) const {

@@ -29,9 +29,12 @@ class Headroom {
 
   // RESOURCE_EXHAUSTED, naming the cause, if there is no room.
   absl::Status CheckRoomToSubmit() const;
+  // Follow-ups can't wait, so they get as much memory again before they are refused.
+  absl::Status CheckRoomToFanOut() const { return CheckMemory(2); }
   bool HasRoomToLease() const { return CheckDisk(limits_.min_free_disk_bytes / 2).ok(); }
 
  private:
+  absl::Status CheckMemory(uint64_t times_the_limit) const;
   absl::Status CheckDisk(uint64_t wanted_bytes) const;
 
   const Database& database_;

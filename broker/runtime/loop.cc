@@ -36,6 +36,7 @@ Loop::Loop(std::unique_ptr<Loaded> loaded, const Environment& environment, Threa
 
 Duration Loop::Turn(Now now, std::deque<Job> jobs) {
   loaded_->state.now = now;
+  engine_.completion().SetShortage(context_.environment.headroom.CheckRoomToFanOut());
   // Jobs come before timers, so that a heartbeat in the inbox saves its worker.
   for (; !jobs.empty(); jobs.pop_front()) jobs.front()();
   if (!shutting_down_) {

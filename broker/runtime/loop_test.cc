@@ -126,5 +126,17 @@ TEST_F(Backpressure, ARefusalNamesItsCauseAndStandsForAResend) {
   EXPECT_THAT(Request(request)->value()->refusals(), SizeIs(1));
 }
 
+TEST_F(Backpressure, FollowUpsThatFanOutFailTheAttemptFarPastTheLimit) {
+  auto& worker = Connect("w");
+  worker.Report(
+      "first",
+      "outcome: ATTEMPT_OUTCOME_SUCCEEDED follow_ups { queue: 'q' } follow_ups { queue: 'q' }");
+  EXPECT_EQ(Status("first"), "waiting [failed]");
+  Sleep(2s);
+  worker.Report("first",
+                "outcome: ATTEMPT_OUTCOME_SUCCEEDED follow_ups { queue: 'q' payload: 'next' }");
+  EXPECT_THAT(worker.held(), ElementsAre("next"));
+}
+
 }  // namespace
 }  // namespace tenure::broker

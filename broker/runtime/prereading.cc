@@ -29,8 +29,15 @@ auto Prereading::Continuation(Keep keep, Job then) {
   };
 }
 
+const Prereads& Prereading::results() {
+  const uint64_t stale_reads = prereader_.context_.engine.dependencies().stale_reads();
+  if (std::exchange(stale_reads_, stale_reads) != stale_reads) results_.inputs.clear();
+  return results_;
+}
+
 void Prereading::ReadKeys(std::vector<std::string> scoped_keys, Job then) {
   const LoopContext& context = prereader_.context_;
+  if (horizon_) prereader_.horizons_.erase(prereader_.horizons_.find(*horizon_));
   horizon_ = *prereader_.horizons_.insert(context.pipeline.durable());
   context.Read([&archive = context.archive,
                 keys = std::move(scoped_keys)] { return archive.ReadKeyHolders(keys); },

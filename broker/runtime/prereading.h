@@ -39,6 +39,7 @@ class Prereading {
   ~Prereading();
 
   // `then` runs on the loop's thread after the read, unless this is destroyed first.
+  // Reading keys again replaces the earlier read.
   void ReadKeys(
       std::vector<std::string> scoped_keys, Job then = [] {});
   void ReadInputs(
@@ -47,7 +48,8 @@ class Prereading {
   bool busy() const { return pending_ != nullptr; }
   // After an error, the results must not be used.
   const absl::Status& status() const { return status_; }
-  const Prereads& results() const { return results_; }
+  // Without any input that has been purged or redriven since, which is then missing again.
+  const Prereads& results();
 
  private:
   template <typename Result, typename Keep>
@@ -58,6 +60,7 @@ class Prereading {
   absl::Status status_;
   std::optional<CommitNumber> horizon_;
   std::vector<TaskNumber> retained_;
+  uint64_t stale_reads_ = 0;
   // Lives while a read is under way and wanted.
   std::shared_ptr<bool> pending_;
 };

@@ -38,7 +38,7 @@ void Retention::FindMarks() {
 }
 
 void Retention::Plan(SweepGoal goal, std::vector<ExpiryMark> marks) {
-  if (marks.empty()) return Finish(/*more=*/false);
+  if (marks.empty()) return Finish(kSweepInterval);
   Holds holds{.groups = context_.engine.groups().Incomplete()};
   for (const ExpiryMark& mark : marks) {
     holds.inputs[mark.page] = context_.engine.dependencies().RetainedIn(mark.page);
@@ -60,17 +60,17 @@ void Retention::Commit(Sweep sweep) {
     if (std::exchange(page, PageOf(task.number)) != PageOf(task.number)) {
       inputs = context_.engine.dependencies().RetainedIn(PageOf(task.number));
     }
-    if (inputs[SlotOf(task.number)]) return Finish(/*more=*/true);
+    if (inputs[SlotOf(task.number)]) return Finish({});
   }
   cursor_ = sweep.cursor;
+  // Over the cap with only tasks that are needed, each sweep would read the same pages.
+  const bool in_vain = sweep.removal.tasks.empty() && !sweep.removal.writes.empty();
   context_.journal.Include(std::move(sweep.removal));
-  Finish(sweep.more);
+  Finish(sweep.more ? Duration() : kSweepInterval * (in_vain ? 5 : 1));
 }
 
-void Retention::Finish(bool more) {
-  turnstile_.Leave([this, more] {
-    next_sweep_ = context_.state.now.up + (more ? Duration::zero() : kSweepInterval);
-  });
+void Retention::Finish(Duration pause) {
+  turnstile_.Leave([this, pause] { next_sweep_ = context_.state.now.up + pause; });
 }
 
 }  // namespace tenure::broker

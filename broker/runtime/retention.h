@@ -24,7 +24,7 @@ class Retention {
   void FindMarks();
   void Plan(SweepGoal goal, std::vector<ExpiryMark> marks);
   void Commit(Sweep sweep);
-  void Finish(bool more);
+  void Finish(Duration pause);
 
   const LoopContext& context_;
   Turnstile& turnstile_;

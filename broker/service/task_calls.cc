@@ -6,7 +6,6 @@
 #include "broker/service/replying_call.h"
 #include "broker/service/submitting.h"
 #include "proto/status_macros.h"
-#include "proto/time.h"
 #include "proto/validation.h"
 
 namespace tenure::broker {
@@ -109,10 +108,11 @@ class RunCall final : public TaskCall {
       Attach(std::move(reattached));
       return absl::OkStatus();
     }
-    TENURE_RETURN_IF_ERROR(Validate(request->task()));
-    if (time_left_) BoundDeadline(*time_left_, *request->mutable_task()->mutable_options());
     SubmitCommand command = PrepareSubmit(AsOneBatch(*request), incoming.wire_bytes, this);
     command.submission.tethered = true;
+    if (time_left_)
+      command.submission.time_left =
+          std::max(std::chrono::ceil<Duration>(*time_left_), Duration(1));
     command.done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
       self->Attach(SingleResponse(receipt));
     };
@@ -120,11 +120,6 @@ class RunCall final : public TaskCall {
   }
 
  private:
-  static void BoundDeadline(std::chrono::nanoseconds time_left, v1::TaskOptions& options) {
-    if (options.has_deadline() && FromProto(options.deadline()) <= time_left) return;
-    ToProto(std::max<std::chrono::nanoseconds>(time_left, Duration(1)), options.mutable_deadline());
-  }
-
   void Attach(absl::StatusOr<v1::SubmitResponse> accepted) {
     if (!accepted.ok()) {
       Finish(std::move(accepted));
