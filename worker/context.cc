@@ -130,6 +130,8 @@ void Context::Log(std::string_view bytes) { slot_.progress().AppendLog(slot_.tok
 
 std::stop_token Context::stop_token() const { return slot_.stop_token(); }
 
+std::stop_token Context::kill_token() const { return slot_.kill_source().get_token(); }
+
 StopReason Context::stop_reason() const { return slot_.stop_reason(); }
 
 std::optional<std::chrono::steady_clock::time_point> Context::deadline() const {

@@ -50,6 +50,7 @@ void Slot::Begin(HeldLease held, Instant now) {
   if (stop_reason() != StopReason::kNone) {
     stop_reason_ = StopReason::kNone;
     stop_source_ = {};
+    kill_source_ = {};
   }
 }
 

@@ -83,6 +83,8 @@ class Slot {
   // When the first reason was given, if one has been.
   Instant signalled_at() const { return signalled_at_; }
   std::stop_token stop_token() const { return stop_source_.get_token(); }
+  // To be triggered like the source from Signal, and only after a Signal.
+  const std::stop_source& kill_source() const { return kill_source_; }
 
  private:
   absl::Status ReportSuccess(std::string result, v1::Report* report);
@@ -98,8 +100,9 @@ class Slot {
   Instant deadline_;
   Instant signalled_at_;
   std::atomic<StopReason> stop_reason_ = StopReason::kNone;
-  // Serves one attempt after another until it is triggered, which spares an allocation each.
+  // These serve one attempt after another until one is signalled, which spares allocations.
   std::stop_source stop_source_;
+  std::stop_source kill_source_;
   std::atomic<bool> has_progress_ = false;
   // Needed only while the handler runs, as it may have threads of its own.
   Mutex offspring_mutex_;

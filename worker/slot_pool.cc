@@ -170,7 +170,7 @@ Instant SlotPool::Tick(Instant now) {
   {
     const MutexLock lock(mutex_);
     if (now >= next_expiry_) SignalExpired(now, signals);
-    if (now >= exclusive_until_) StopExclusive(signals);
+    const Instant guard_at = GuardExclusive(now, signals);
     if (now >= next_stuck_) NoteStuck(now, signals);
     if (leader_ != nullptr && now - leader_->slot.start() >= kSoloCheckInterval) pace_.NoteStall();
     const size_t free_slots = FreeSlots();
@@ -180,8 +180,7 @@ Instant SlotPool::Tick(Instant now) {
     }
     solo_ = pace_.quick() && waiting_.size() > 1;
     called = CallRunner();
-    next =
-        std::min({next_expiry_, next_stuck_, now < exclusive_until_ ? exclusive_until_ : kNever});
+    next = std::min({next_expiry_, next_stuck_, guard_at});
     if (!waiting_.empty()) {
       const Instant stale_at = solo_ ? now : waiting_.front().received + kHandBackAfter;
       next = std::min(next, std::max(stale_at, now + kSoloCheckInterval));

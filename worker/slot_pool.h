@@ -117,7 +117,9 @@ class SlotPool {
   void Signal(Runner& runner, StopReason reason, Signals& signals)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void NoteStuck(Instant now, Signals& signals) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void StopExclusive(Signals& signals) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Stops, and later kills, the exclusive attempts whose leases are not being renewed. Returns when
+  // the next of those steps is due.
+  Instant GuardExclusive(Instant now, Signals& signals) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void SignalExpired(Instant now, Signals& signals) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const WorkerOptions& options_;

@@ -38,6 +38,9 @@ size_t SlotPool::Stop(const google::protobuf::RepeatedPtrField<v1::Stop>& stops)
     if (stop == reasons.end()) continue;
     if (stop->second == StopReason::kLeaseLost && !runner.lost.exchange(true)) ++lost;
     Signal(runner, stop->second, signals);
+    if (runner.lost && runner.slot.exclusive()) {
+      signals.sources.push_back(runner.slot.kill_source());
+    }
   }
   running_lost_ += lost;
   std::erase_if(waiting_, [&](const HeldLease& held) {
@@ -79,16 +82,21 @@ void SlotPool::NoteRenewed(Instant sent_at) {
   exclusive_until_ = std::max(exclusive_until_, sent_at + options_.lease_period * 3 / 4);
 }
 
-void SlotPool::StopExclusive(Signals& signals) {
-  const size_t earlier = signals.sources.size();
+Instant SlotPool::GuardExclusive(Instant now, Signals& signals) {
+  if (now < exclusive_until_) return exclusive_until_;
+  const Instant kill_at = exclusive_until_ + options_.lease_period / 8;
+  size_t stopped = 0;
   for (Runner& runner : runners_) {
-    if (runner.busy() && runner.slot.exclusive())
-      Signal(runner, StopReason::kDisconnected, signals);
+    if (!runner.busy() || !runner.slot.exclusive()) continue;
+    if (runner.slot.stop_reason() == StopReason::kNone) ++stopped;
+    Signal(runner, StopReason::kDisconnected, signals);
+    if (now >= kill_at) signals.sources.push_back(runner.slot.kill_source());
   }
-  if (signals.sources.size() == earlier) return;
-  signals.lines.push_back(absl::StrCat("no broker has renewed the leases; stopping ",
-                                       signals.sources.size() - earlier,
-                                       " running task(s) that hold a semaphore or mailbox"));
+  if (stopped > 0) {
+    signals.lines.push_back(absl::StrCat("no broker has renewed the leases; stopping ", stopped,
+                                         " running task(s) that hold a semaphore or mailbox"));
+  }
+  return now < kill_at ? kill_at : kNever;
 }
 
 void SlotPool::Signal(Runner& runner, StopReason reason, Signals& signals) {

@@ -1,5 +1,6 @@
 // Connections that close, stall, or lose what is sent on them.
 #include <csignal>
+#include <filesystem>
 
 #include "tests/e2e/fixture.h"
 #include "tests/harness/proxy.h"
@@ -60,6 +61,38 @@ TEST_F(NetworkTest, WorkerReconnectsWhenItsStreamStalls) {
   EXPECT_TRUE(AwaitEnd(Submit("second")).succeeded());
   EXPECT_GT(proxy_.connections(), connections);
   EXPECT_THAT(Runs(), ElementsAre("first", "second"));
+}
+
+TEST_F(NetworkTest, CommandInAMailboxIsDeadBeforeTheNextHolderStarts) {
+  const Process& cut_off =
+      StartWorker("trap '' TERM; echo $$ > pid; await never",
+                  {"--broker", proxy_.address(), "--lease", "4s", "--kill-after", "1h"});
+  const std::string id = Submit("a", {.mailbox = "m"});
+  AwaitFile("pid");
+  StartWorker("kill -0 $(cat pid) || echo alone");
+  proxy_.Stall();
+  EXPECT_EQ(AwaitEnd(id).result, "alone\n") << cut_off.err();
+}
+
+TEST_F(NetworkTest, CancelledCommandInAMailboxLosesItsGraceWithTheBroker) {
+  StartWorker("trap 'echo > told' TERM; echo $$ > pid; while :; do sleep 0.1; done",
+              {"--lease", "2s", "--kill-after", "1h"});
+  const std::string id = Submit("a", {.mailbox = "m"});
+  AwaitFile("pid");
+  Must(client_.Cancel(id));
+  AwaitFile("told");
+  broker_.Kill();
+  AwaitDeath("pid");
+}
+
+TEST_F(NetworkTest, CommandInAMailboxIsKilledAtOnceWhenItsLeaseIsLost) {
+  StartWorker("trap '' TERM; echo $$ > pid; await never", {"--lease", "1h", "--kill-after", "1h"});
+  Submit("a", {.mailbox = "m"});
+  AwaitFile("pid");
+  broker_.Kill();
+  std::filesystem::remove_all(broker_.data());
+  broker_.Start();
+  AwaitDeath("pid");
 }
 
 TEST_F(NetworkTest, SubmitWhoseReplyIsLostMakesOneTask) {

@@ -34,7 +34,8 @@ constexpr size_t kErrorTailBytes = kMaxErrorBytes - 256;
 // Reads the outputs until the command is over, or has written too much. Returns whether it was told
 // to stop.
 bool Supervise(const Child& child, Capture& output, Capture& errors, Capture& progress,
-               int stop_event, Duration kill_after) {
+               int stop_event, const std::stop_token& kill_token, Duration kill_after) {
+  const std::stop_callback on_kill(kill_token, [&child] { child.Kill(); });
   std::optional<Clock::time_point> stop_time;
   bool exited = false;
   while (!output.overflowed()) {
@@ -108,7 +109,8 @@ absl::StatusOr<std::string> RunAttempt(const Command& command, Context& task,
                    [&](std::string_view bytes) { reader.Feed(bytes); });
   TENURE_ASSIGN_OR_RETURN(Child child, Child::Start(std::move(launch), guardian));
 
-  const bool stopped = Supervise(child, output, errors, progress, stop_event.get(), kill_after);
+  const bool stopped =
+      Supervise(child, output, errors, progress, stop_event.get(), task.kill_token(), kill_after);
   const int wait_status = child.Finish();
   // A process that has left the group may hold the pipes open, so don't wait for their end.
   output.Read();

@@ -20,7 +20,8 @@ inline constexpr int kDescriptorsPerAttempt = 9;
 // first line says how it ended, and the tail of standard error follows.
 //
 // When the task is asked to stop, the command's process group gets SIGTERM, and `kill_after` later
-// SIGKILL. However the attempt ends, the group has been sent SIGKILL when this returns.
+// SIGKILL, or sooner at the task's kill token. However the attempt ends, the group has been sent
+// SIGKILL when this returns.
 absl::StatusOr<std::string> RunAttempt(const Command& command, Context& task,
                                        const Guardian& guardian, const FolderPrefix& folders,
                                        Duration kill_after);

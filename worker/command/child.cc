@@ -100,10 +100,14 @@ Child::~Child() {
 
 void Child::SignalGroup(int signal) const { killpg(pid_, signal); }
 
-int Child::Finish() {
-  // The leader is reaped last: until then, no other process can be given the group's ID.
+void Child::Kill() const {
   SignalGroup(SIGKILL);
   kill(pid_, SIGKILL);  // It may have moved to another group.
+}
+
+int Child::Finish() {
+  // The leader is reaped last: until then, no other process can be given the group's ID.
+  Kill();
   guardian_.Remove(pid_);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));

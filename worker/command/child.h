@@ -42,6 +42,8 @@ class Child {
   int exit_event() const { return exit_event_.get(); }
 
   void SignalGroup(int signal) const;
+  // SIGKILL to the command and its group. Safe on any thread until Finish.
+  void Kill() const;
 
   // Kills what is left of the group, and returns the leader's wait status. Call nothing afterwards.
   int Finish();

@@ -109,7 +109,11 @@ class Context final : public Scope {
 
   // A std::stop_callback on it may run on the thread that sends heartbeats, so it must be quick.
   std::stop_token stop_token() const;
-  // The first reason given. It is set before the token is.
+  // For a task under a semaphore or mailbox: triggered, after the stop token, when those have
+  // passed on or may do so in an eighth of the lease period. Kill whatever is still running for the
+  // task.
+  std::stop_token kill_token() const;
+  // The first reason given. It is set before the tokens are.
   StopReason stop_reason() const;
   bool stop_requested() const { return stop_reason() != StopReason::kNone; }
   // The earlier of the attempt's timeout and the task's deadline, if it has either.
