@@ -15,6 +15,10 @@ namespace {
 // read, and a second read fetches it again.
 constexpr size_t kMaxKeptOutcomeBytes = 4 * kKiB;
 
+bool IsWorthKeeping(const absl::StatusOr<Outcome>& outcome) {
+  return outcome.ok() && outcome->result.size() + outcome->error.size() <= kMaxKeptOutcomeBytes;
+}
+
 }  // namespace
 
 std::shared_ptr<Receipt> Receipt::OfExisting(std::shared_ptr<Link> link,
@@ -77,9 +81,7 @@ absl::StatusOr<Outcome> Receipt::Wait(uint32_t place, Duration limit, const std:
     if (!watched.outcome) return Outcome();
     absl::StatusOr<Outcome>& outcome = *watched.outcome;
     if (!outcome.ok()) IdLocked(place, /*seen=*/true).IgnoreError();
-    const bool keep =
-        outcome.ok() && outcome->result.size() + outcome->error.size() <= kMaxKeptOutcomeBytes;
-    if (keep || watched.waiters > 0) return outcome;
+    if (IsWorthKeeping(outcome) || watched.waiters > 0) return outcome;
     return *std::move(watched_.extract(place).mapped().outcome);
   }
 }
@@ -189,15 +191,15 @@ void Receipt::Subscribe(absl::Span<Listener> listeners) {
       absl::Status startable = CheckNotBlockedLocked({listener.place, listener.place + 1});
       if (!startable.ok()) id = std::move(startable);
     }
-    if (listener.done == nullptr) {
-      listener.done = [self = shared_from_this(), place = listener.place](const auto& outcome) {
-        self->Keep(place, outcome);
-      };
-    }
+    auto deliver = [self = shared_from_this(),
+                    to = std::move(listener)](const absl::StatusOr<Outcome>& outcome) {
+      if (to.done == nullptr || IsWorthKeeping(outcome)) self->Keep(to.place, outcome);
+      if (to.done != nullptr) to.done(outcome);
+    };
     if (id.ok()) {
-      subscriptions.push_back({*std::move(id), std::move(listener.done)});
+      subscriptions.push_back({*std::move(id), std::move(deliver)});
     } else {
-      listener.done(id.status());
+      deliver(id.status());
     }
   }
   if (!subscriptions.empty()) link_->awaiter.Subscribe(absl::MakeSpan(subscriptions));

@@ -107,6 +107,9 @@ absl::Status Scope::Map(std::string_view queue,
                         const MapOptions& options) const {
   if (options.in_flight == 0) return absl::InvalidArgumentError("in_flight must be above zero");
   TENURE_RETURN_IF_ERROR(ValidateCount("tasks in flight", options.in_flight, kMaxItemsPerMessage));
+  if (!options.task.idempotency_key.empty()) {
+    return absl::InvalidArgumentError("a map takes no idempotency key: all its tasks would be one");
+  }
   std::deque<Task> in_flight;
   const absl::Cleanup cancel_the_rest = [&] { CancelAll(*origin(), in_flight); };
   bool more = true;

@@ -57,6 +57,15 @@ TEST_F(ClientTest, EveryOptionComesBackAsSubmitted) {
   EXPECT_TRUE(fields(plain.options) == fields({}));
 }
 
+TEST_F(ClientTest, ASmallOutcomeThatACallbackHeardIsNotFetchedAgain) {
+  const RunningWorker worker = StartWorker(Echo);
+  const Task task = client_.Submit(kQueue, "kept");
+  std::promise<void> heard;
+  task.OnDone([&](const auto&) { heard.set_value(); });
+  heard.get_future().wait();
+  EXPECT_EQ(task.Wait(0s).value().result, "kept");
+}
+
 TEST_F(ClientTest, AnIdempotencyKeyFindsTheFirstTask) {
   const Task first = client_.Submit(kQueue, "a", {.idempotency_key = "k"});
   const Task second = client_.Submit(kQueue, "b", {.idempotency_key = "k"});

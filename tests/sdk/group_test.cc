@@ -111,6 +111,12 @@ TEST_F(GroupTest, AMapKeepsOrderAndItsBound) {
   EXPECT_EQ(handed_on, 3000);
 }
 
+TEST_F(GroupTest, AMapRefusesOneKeyForAllItsTasks) {
+  const RunningWorker worker = StartWorker(Echo);
+  EXPECT_THAT(client_.Map(kQueue, {"a", "b"}, {.task = {.idempotency_key = "k"}}),
+              IsError(StatusCode::kInvalidArgument, "idempotency key"));
+}
+
 TEST_F(GroupTest, AMapThatFailsCancelsTheRest) {
   const RunningWorker worker = StartWorker([](Context& ctx) {
     return ctx.payload() == "bad" ? NeverRetry(absl::InternalError("it broke")) : WaitForStop(ctx);

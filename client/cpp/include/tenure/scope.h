@@ -33,7 +33,7 @@ struct GroupOptions {
 };
 
 struct MapOptions {
-  // For every task.
+  // For every task, and so without an idempotency key.
   TaskOptions task;
   // Tasks submitted whose outcome has not been handed on. Too few, and workers idle behind one slow
   // task; too many, and outcomes pile up in memory behind it.

@@ -29,8 +29,7 @@ class Receipt;
 //   UNKNOWN              "outcome unknown: ...": the submit was sent but never answered.
 //   NOT_FOUND            The task never was, or is past retention.
 //   FAILED_PRECONDITION  "refused: ...": a limit doesn't exist, or a group isn't open. Or the
-//   client
-//                        has been destroyed, or see Context.
+//                        client has been destroyed, or see Context.
 //   CANCELLED            The wait was stopped.
 class Task {
  public:
