@@ -6,8 +6,8 @@
 
 namespace tenure::cli {
 
-// While it lives, the first SIGINT or SIGTERM requests a stop, and a second ends the program. There
-// may be only one at a time.
+// While it lives, the first SIGINT or SIGTERM requests a stop, and a second, unless it comes at
+// once, ends the program. There may be only one at a time.
 class Interrupt {
  public:
   Interrupt();

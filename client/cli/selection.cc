@@ -105,10 +105,16 @@ absl::Status Cancel(const Invocation& invocation, const ChangeArguments& argumen
   if (arguments.filter.task_ids.empty() || HasConditions(arguments.filter)) {
     return Change(invocation, arguments, &Admin::Cancel, "cancelled");
   }
+  // A task that is gone must not leave those after it running.
+  absl::Status missing;
   for (const std::string& id : arguments.filter.task_ids) {
-    TENURE_RETURN_IF_ERROR(CancelTask(invocation, id));
+    absl::Status status = CancelTask(invocation, id);
+    if (status.ok()) continue;
+    if (!missing.ok()) Report(std::string(missing.message()));
+    if (!absl::IsNotFound(status)) return status;
+    missing = std::move(status);
   }
-  return absl::OkStatus();
+  return missing;
 }
 
 absl::Status Redrive(const Invocation& invocation, const ChangeArguments& arguments) {

@@ -1,5 +1,6 @@
 // The commands of `tenure` that act on one task.
 #include <csignal>
+#include <thread>
 
 #include "tests/e2e/fixture.h"
 
@@ -185,6 +186,25 @@ TEST_F(CliTest, EveryHelpHasExamples) {
               ::testing::IsSupersetOf({"tenure map", "tenure group wait", "tenure schedule next"}));
   EXPECT_THAT(Shell("tenure --help").out, HasSubstr("Examples:"));
   EXPECT_THAT(Shell("tenure-worker --help").out, HasSubstr("Examples:"));
+}
+
+TEST_F(CliTest, SignalThatComesTwiceAtOnceStillCancelsTheTaskOfRun) {
+  const Process& run = Start({"tenure", "run", "q", "a"});
+  AwaitPrints("tenure queue show q --json | jq .ready", "1\n");
+  broker_.process().Signal(SIGSTOP);
+  run.Signal(SIGTERM);
+  std::this_thread::sleep_for(5ms);  // Or the two would merge.
+  run.Signal(SIGTERM);
+  broker_.process().Signal(SIGCONT);
+
+  EXPECT_EQ(run.Wait(), 1);
+  EXPECT_EQ(ListAll().at(0).reason, EndReason::kCancelRequested);
+}
+
+TEST_F(CliTest, CancelGoesOnPastUnknownIds) {
+  const std::string id = Submit("a");
+  EXPECT_THAT(Shell("tenure cancel gone lost " + id), AllOf(Fails(4, "gone"), Fails(4, "lost")));
+  EXPECT_EQ(Story(Lookup(id)), "cancelled/cancel_requested");
 }
 
 }  // namespace
