@@ -13,6 +13,11 @@
 #include "broker/store/rocks_database.h"
 #include "proto/status_macros.h"
 
+// Read by jemalloc. By default it returns each block over 8 MiB to the system at once, so that
+// every large commit faults its pages in again; and it returns the rest only while the process is
+// busy.
+extern "C" const char* const malloc_conf = "oversize_threshold:0,background_thread:true";
+
 namespace tenure::broker {
 namespace {
 

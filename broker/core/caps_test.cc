@@ -49,6 +49,12 @@ TEST_F(QueueCaps, WhatStillDoesNotFitIsRefusedWithTheCause) {
   EXPECT_THAT(refusal.message(), HasSubstr("the cap of 2 unfinished tasks on queue q"));
 }
 
+TEST_F(QueueCaps, NoMoreGetsInOnceTheCallHasDropped) {
+  Request(Patient(1, {"1", "2", "3"}));
+  *callers_gone_ = true;
+  EXPECT_THAT(Connect("w").RunAll(), ElementsAre("1", "2"));
+}
+
 TEST_F(QueueCaps, WaitingProducersTakeTurns) {
   Request(Patient(1, {"a1", "a2", "a3", "a4", "a5"}));
   Request(Patient(2, {"b1", "b2"}));

@@ -6,7 +6,9 @@ void SpecCache::Add(CacheOwner owner, std::shared_ptr<const SpecRow> row) {
   const Key key(owner, row->last_task());
   const size_t bytes = row->bytes();
   absl::MutexLock lock(&mutex_);
-  if (!rows_.try_emplace(key, std::move(row)).second) return;
+  std::shared_ptr<const SpecRow>& place = rows_[key];
+  if (place != nullptr) return;
+  place = std::move(row);
   by_age_.push_back(key);
   for (bytes_ += bytes; bytes_ > capacity_bytes_; by_age_.pop_front()) {
     bytes_ -= rows_.extract(by_age_.front()).mapped()->bytes();

@@ -74,8 +74,9 @@ bool Admission::IsCommitFull() const {
          changes.new_tasks.size() >= std::max(kNewTasksPerCommit, workers * kNewTasksPerWorker);
 }
 
-// Says whether the request is answered.
+// Says whether the request is done with.
 bool Admission::Try(Waiting& waiting) {
+  if (waiting.command.dropped != nullptr && *waiting.command.dropped) return true;
   if (waiting.reading.busy() || IsCommitFull()) return false;
   Submission& submission = waiting.command.submission;
   const Intake::Room room{

@@ -7,8 +7,10 @@
 #include <absl/functional/any_invocable.h>
 #include <absl/status/statusor.h>
 
+#include <atomic>
 #include <functional>
 #include <list>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,9 @@ struct SubmitCommand {
   size_t bytes = 0;
   // Stands for the producer of a request that has no ID. It must stay the caller's until `done`.
   const void* caller = nullptr;
+  // Once this is set, what is left of the request is dropped unanswered. A resend goes on from
+  // there.
+  std::shared_ptr<const std::atomic<bool>> dropped;
   // These run on another thread, once what they report is durable. Only a stream has the second.
   absl::AnyInvocable<void(absl::StatusOr<stored::Receipt>)> done;
   std::function<void()> still_waiting;

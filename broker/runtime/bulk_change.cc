@@ -93,12 +93,11 @@ class BulkChange : public std::enable_shared_from_this<BulkChange> {
           return self->PlanPurge(end, chosen);
         },
         [self](absl::StatusOr<Removal> removal) {
-          if (removal.ok()) {
-            self->count_ += removal->tasks.size();
-            for (const TaskId task : removal->tasks) self->context_.engine.Purged(task);
-            self->context_.journal.Include(*std::move(removal));
-          }
-          self->LeaveTurnstile(removal.status());
+          if (!removal.ok()) return self->LeaveTurnstile(removal.status());
+          self->count_ += removal->tasks.size();
+          for (const TaskId task : removal->tasks) self->context_.engine.Purged(task);
+          self->context_.journal.Include(*std::move(removal));
+          self->LeaveTurnstile(absl::OkStatus());
         });
   }
 

@@ -40,7 +40,7 @@ absl::Status ParcelLoader::LoadInputs(const Grant& grant, Parcel::Extras& extras
   size_t room = kMaxInputBytesPerLease;
   for (const TaskSnapshot& input : *grant.inputs) {
     v1::Outcome& outcome = *extras.inputs.Add();
-    const absl::Status status = viewer_.ReadOutcome(input, room, outcome);
+    absl::Status status = viewer_.ReadOutcome(input, room, outcome);
     if (absl::IsNotFound(status)) {
       outcome.Clear();
     } else if (!status.ok()) {

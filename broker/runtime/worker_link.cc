@@ -80,12 +80,12 @@ void WorkerLink::PackLeases(v1::WorkResponse& response) {
 }
 
 void WorkerLink::PackStops(v1::WorkResponse& response) {
-  const std::deque<Parcel>& unsent = parcels_;
+  // A stop waits for its lease. No token is 0.
+  const LeaseToken first_unsent = parcels_.empty() ? LeaseToken{} : parcels_.front().grant.token;
+  const LeaseToken last_unsent = parcels_.empty() ? LeaseToken{} : parcels_.back().grant.token;
   std::erase_if(stops_, [&](const StopOrder& order) {
-    if (!unsent.empty() && order.token >= unsent.front().grant.token &&
-        order.token <= unsent.back().grant.token) {
+    if (first_unsent != LeaseToken{} && order.token >= first_unsent && order.token <= last_unsent)
       return false;
-    }
     v1::Stop& stop = *response.add_stops();
     stop.set_lease(Raw(order.token));
     stop.set_reason(order.reason);

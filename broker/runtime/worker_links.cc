@@ -62,7 +62,7 @@ bool WorkerLinks::HasReadsFor(Peer& peer, const v1::WorkRequest& request) {
   return !peer.reading->busy();
 }
 
-void WorkerLinks::Release(WorkerNotices notices) {
+void WorkerLinks::Release(WorkerNotices&& notices) {
   for (auto& [session, notice] : notices) {
     std::shared_ptr<WorkerLink> link = peers_.at(session).link;
     if (notice.close) {

@@ -24,7 +24,7 @@ class WorkerLinks {
   void Receive(const std::shared_ptr<WorkerLink>& link, std::shared_ptr<v1::WorkRequest> request);
 
   // Hands the core's notices to the open commit.
-  void Release(WorkerNotices notices);
+  void Release(WorkerNotices&& notices);
 
  private:
   struct Peer {

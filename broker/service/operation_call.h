@@ -28,22 +28,23 @@ class OperationCall final : public ReplyingCall {
                             kAdds == Adds::kYes ? route().FindOrCreate(name) : route().Find(name));
     if (space_ == nullptr) space_ = &route().directory().Empty();
     const auto send = [self = Shared(this)](absl::StatusOr<Response> response) {
-      self->over_ = true;
+      self->answered_ = true;
       self->Finish(std::move(response));
     };
-    const Reply<Response> reply{send, this, {shared_from_this(), &over_}};
+    const Reply<Response> reply{send, this, dropped()};
     space_->Post([request, reply](Loop& loop) { Perform(loop, *request, reply); });
     return absl::OkStatus();
   }
 
   void Drop() override {
-    if (over_.exchange(true) || space_ == nullptr) return;
+    ReplyingCall::Drop();
+    if (answered_ || space_ == nullptr) return;
     space_->Post([this](Loop& loop) { loop.group_waits().Abandon(this); });
   }
 
  private:
   Namespace* space_ = nullptr;
-  std::atomic<bool> over_ = false;
+  std::atomic<bool> answered_ = false;
 };
 
 template <typename Request, typename Response, Adds kAdds = Adds::kNo>

@@ -4,6 +4,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <atomic>
 #include <memory>
 #include <utility>
 
@@ -20,6 +21,7 @@ class ReplyingCall : public Call {
       : route_(start.directory), replies_(std::move(start.wake)) {}
 
   bool WantsRequest() override { return !replies_.full(); }
+  void Drop() override { dropped_ = true; }
   Outgoing Pull() override { return replies_.Pull(); }
 
  protected:
@@ -31,12 +33,16 @@ class ReplyingCall : public Call {
     replies_.Send(std::move(last));
   }
 
+  // Set once the call is over. It keeps the call alive.
+  std::shared_ptr<const std::atomic<bool>> dropped() { return {shared_from_this(), &dropped_}; }
+
   Route& route() { return route_; }
   Replies& replies() { return replies_; }
 
  private:
   Route route_;
   Replies replies_;
+  std::atomic<bool> dropped_ = false;
 };
 
 }  // namespace tenure::broker

@@ -12,6 +12,7 @@ class SubmitCall final : public ReplyingCall {
   absl::Status Receive(Incoming incoming) override {
     SubmitCommand command =
         PrepareSubmit(AsOneBatch(*incoming.As<v1::SubmitRequest>()), incoming.wire_bytes, this);
+    command.dropped = dropped();
     command.done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
       self->Finish(SingleResponse(receipt));
     };
@@ -27,6 +28,7 @@ class SubmitBatchesCall final : public ReplyingCall {
   absl::Status Receive(Incoming incoming) override {
     const auto request = incoming.As<v1::SubmitBatchesRequest>();
     SubmitCommand command = PrepareSubmit(request, incoming.wire_bytes, this);
+    command.dropped = dropped();
     command.done = [self = Shared(this), request, ticket = replies().Reserve(incoming.wire_bytes)](
                        const absl::StatusOr<stored::Receipt>& receipt) {
       Outgoing reply;

@@ -17,7 +17,7 @@ class TaskCall : public ReplyingCall {
 
   void Drop() override {
     absl::MutexLock lock(&mutex_);
-    dropped_ = true;
+    ReplyingCall::Drop();
     if (waiting_) route().space()->Post([this](Loop& loop) { loop.lookups().Abandon(this); });
   }
 
@@ -44,7 +44,7 @@ class TaskCall : public ReplyingCall {
       self->Finish(std::move(response));
     };
     absl::MutexLock lock(&mutex_);
-    if (dropped_) return;
+    if (*dropped()) return;
     waiting_ = true;
     route().space()->Post([this, lookup = std::move(lookup)](Loop& loop) mutable {
       loop.lookups().Add(this, std::move(lookup));
@@ -58,7 +58,6 @@ class TaskCall : public ReplyingCall {
   }
 
   absl::Mutex mutex_;
-  bool dropped_ ABSL_GUARDED_BY(mutex_) = false;
   bool waiting_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
@@ -113,6 +112,7 @@ class RunCall final : public TaskCall {
     if (time_left_)
       command.submission.time_left =
           std::max(std::chrono::ceil<Duration>(*time_left_), Duration(1));
+    command.dropped = dropped();
     command.done = [self = Shared(this)](const absl::StatusOr<stored::Receipt>& receipt) {
       self->Attach(SingleResponse(receipt));
     };

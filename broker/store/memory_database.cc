@@ -11,10 +11,6 @@ namespace {
 struct MemoryTables {
   using Rows = std::map<std::string, std::string, std::less<>>;
 
-  Rows& operator[](Table table) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
-    return rows[static_cast<size_t>(table)];
-  }
-
   absl::Mutex mutex;
   std::array<Rows, kTableNames.size()> rows ABSL_GUARDED_BY(mutex);
 };
@@ -26,7 +22,7 @@ class MemoryStore final : public Store {
   absl::Status Commit(std::span<const Write> writes) override {
     absl::MutexLock lock(&tables_.mutex);
     for (const Write& write : writes) {
-      MemoryTables::Rows& rows = tables_[write.table];
+      MemoryTables::Rows& rows = tables_.rows[static_cast<size_t>(write.table)];
       switch (write.kind) {
         case Write::Kind::kPut:
           rows[write.key] = write.value;
@@ -45,7 +41,7 @@ class MemoryStore final : public Store {
   absl::StatusOr<std::vector<std::optional<std::string>>> Get(
       Table table, std::span<const std::string> keys) const override {
     absl::MutexLock lock(&tables_.mutex);
-    const MemoryTables::Rows& rows = tables_[table];
+    const MemoryTables::Rows& rows = tables_.rows[static_cast<size_t>(table)];
     std::vector<std::optional<std::string>> values(keys.size());
     for (size_t i = 0; i < keys.size(); ++i) {
       if (const auto row = rows.find(keys[i]); row != rows.end()) values[i] = row->second;
@@ -58,7 +54,7 @@ class MemoryStore final : public Store {
     MemoryTables::Rows snapshot;
     {
       absl::MutexLock lock(&tables_.mutex);
-      MemoryTables::Rows& rows = tables_[table];
+      MemoryTables::Rows& rows = tables_.rows[static_cast<size_t>(table)];
       snapshot.insert(rows.lower_bound(begin), end.empty() ? rows.end() : rows.lower_bound(end));
     }
     for (const auto& [key, value] : snapshot) {

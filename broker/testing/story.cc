@@ -35,6 +35,7 @@ Story::Answer Story::Request(v1::SubmitBatchesRequest request, bool tethered) {
   SubmitCommand command =
       PrepareSubmit(std::make_shared<v1::SubmitBatchesRequest>(request), 0, this);
   command.submission.tethered = tethered;
+  command.dropped = callers_gone_;
   command.done = [this, answer,
                   request = std::move(request)](const absl::StatusOr<stored::Receipt>& receipt) {
     if (!receipt.ok()) {

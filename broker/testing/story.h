@@ -52,7 +52,7 @@ class Story : public ::testing::Test {
   // Starts an operation. The answer is empty until the broker gives it.
   template <typename Request, typename Response>
   auto Start(const std::string& text) {
-    const auto answer = std::make_shared<std::optional<absl::StatusOr<Response>>>();
+    auto answer = std::make_shared<std::optional<absl::StatusOr<Response>>>();
     const auto request = FromText<Request>(WithIds(text));
     const Reply<Response> reply{[answer](auto response) { *answer = std::move(response); },
                                 answer.get()};
@@ -91,6 +91,8 @@ class Story : public ::testing::Test {
   size_t CountRows(Table table);
 
   SimulatedBroker broker_;
+  // Says that the calls of all requests have dropped.
+  const std::shared_ptr<std::atomic<bool>> callers_gone_ = std::make_shared<std::atomic<bool>>();
 
  private:
   std::map<std::string, std::string> ids_;

@@ -11,7 +11,6 @@
 #include "tests/harness/wait.h"
 
 namespace tenure::e2e {
-namespace {
 
 struct RawCall {
   explicit RawCall(const std::string& address,
@@ -32,8 +31,6 @@ struct RawCall {
 absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
-
-}  // namespace
 
 absl::StatusOr<v1::SubmitResponse> RawSubmit(const std::string& address,
                                              const v1::SubmitRequest& request) {

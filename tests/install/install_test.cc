@@ -29,9 +29,10 @@ TEST(Install, AnOutsideProjectFindsThePackageAndRunsAJob) {
   EXPECT_TRUE(std::filesystem::exists(prefix + "/share/tenure/proto/tenure/v1/broker.proto"));
 
   const std::string build = folder.Path("build");
-  ASSERT_TRUE(Succeeds({CMAKE, "-S", PROJECT_FOLDER, "-B", build, "-G", GENERATOR,
-                        "-DCMAKE_PREFIX_PATH=" + prefix, "-DCMAKE_CXX_COMPILER=" COMPILER,
-                        "-DCMAKE_CXX_FLAGS=" FLAGS}));
+  ASSERT_TRUE(
+      Succeeds({CMAKE, "-S", PROJECT_FOLDER, "-B", build, "-G", GENERATOR,
+                "-DCMAKE_PREFIX_PATH=" + prefix, std::string("-DCMAKE_CXX_COMPILER=") + COMPILER,
+                std::string("-DCMAKE_CXX_FLAGS=") + FLAGS}));
   ASSERT_TRUE(Succeeds({CMAKE, "--build", build}));
 
   const harness::Broker broker;
