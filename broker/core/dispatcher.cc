@@ -7,6 +7,9 @@ namespace tenure::broker {
 namespace {
 
 constexpr size_t kMaxPicksPerRound = 16'384;
+// Doomed tasks at the front of a queue are ended on the way, but only so many, to keep commits
+// short.
+constexpr size_t kMaxEndedPerRound = 256;
 
 // Orders a heap of places in `session.subscriptions`.
 auto LessDeserving(const Session& session) {
@@ -35,17 +38,18 @@ bool NeedsFreeSlot(const Task& task, const Binding& binding) {
 
 void Dispatcher::Dispatch() {
   parts_.gatekeeper.Advance();
+  ended_ = 0;
   std::vector<Share> shares = OpenShares();
   size_t budget = kMaxPicksPerRound;
   Deal(shares, &Session::HasFreeSlot, budget);
   Deal(shares, &Session::CanPrefetch, budget);
+  cut_short_ = budget == 0 || ended_ == kMaxEndedPerRound;
   parts_.gatekeeper.TakeBackUnused();
   Camera camera(state_);
   for (const Share& share : shares) {
     if (!share.picks.empty()) Grant(share, camera);
-    if (budget == 0) parts_.sessions.Wake(*share.session);
+    if (cut_short_) parts_.sessions.Wake(*share.session);
   }
-  cut_short_ = budget == 0;
 }
 
 std::vector<Dispatcher::Share> Dispatcher::OpenShares() {
@@ -104,8 +108,15 @@ bool Dispatcher::TryOne(Share& share) {
     // Prefetching past a task that needs a free slot would keep one from ever coming free.
     if (!session.HasFreeSlot() && NeedsFreeSlot(*task, parts_.bindings.Of(*task))) return false;
     std::pop_heap(heap.begin(), heap.end(), LessDeserving(session));
+    const bool doomed = lifecycle_.DoomOf(task) != v1::END_REASON_UNSPECIFIED;
+    if (doomed && ended_ == kMaxEndedPerRound) continue;
     line->Served(front);
-    if (!lifecycle_.EndIfDoomed(task)) Offer(task, place, share);
+    if (doomed) {
+      lifecycle_.EndIfDoomed(task);
+      ++ended_;
+    } else {
+      Offer(task, place, share);
+    }
     session.subscriptions[place].last_served = ++picks_made_;
     std::push_heap(heap.begin(), heap.end(), LessDeserving(session));
     return true;

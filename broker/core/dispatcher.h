@@ -55,6 +55,7 @@ class Dispatcher {
   Lifecycle& lifecycle_;
   LeaseToken next_token_;
   uint64_t picks_made_ = 0;
+  size_t ended_ = 0;
   bool cut_short_ = false;
 };
 

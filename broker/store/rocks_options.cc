@@ -16,6 +16,8 @@ rocksdb::DBOptions RocksDatabaseOptions() {
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   // A table that is seldom written would otherwise keep the whole log, and slow a restart.
   options.max_total_wal_size = 256 * kMiB;
+  // A flush that wrote its file out all at once would hold up the log's syncs meanwhile.
+  options.bytes_per_sync = 1 * kMiB;
   options.max_open_files = 512;
   options.max_background_jobs = 4;
   options.max_log_file_size = 4 * kMiB;
