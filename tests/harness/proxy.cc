@@ -9,7 +9,6 @@
 #include "tests/harness/checked.h"
 
 namespace tenure::harness {
-namespace {
 
 // One direction of a connection. It owns the socket that it reads.
 class Relay {
@@ -37,8 +36,6 @@ class Relay {
   std::atomic<bool> swallowing_ = false;
   std::thread thread_;
 };
-
-}  // namespace
 
 struct Proxy::Connection {
   Connection(int client, int server) : requests(client, server), replies(server, client) {}
